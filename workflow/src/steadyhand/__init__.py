@@ -1,0 +1,45 @@
+"""Imitation learning from demonstrations whose noise is correlated over time."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from steadyhand.demonstrations import Demonstrations
+    from steadyhand.diagnostics.diagnosis import diagnose
+    from steadyhand.errors import InputError
+    from steadyhand.fitting import fit, fit_many
+    from steadyhand.policy import Policy, load_policy
+    from steadyhand.readers.dispatch import read
+
+__all__ = [
+    "Demonstrations",
+    "InputError",
+    "Policy",
+    "diagnose",
+    "fit",
+    "fit_many",
+    "load_policy",
+    "read",
+]
+
+# Loaded on first use, so that running a policy imports neither torch nor pandas.
+_HOMES = {
+    "Demonstrations": "demonstrations",
+    "InputError": "errors",
+    "Policy": "policy",
+    "diagnose": "diagnostics.diagnosis",
+    "fit": "fitting",
+    "fit_many": "fitting",
+    "load_policy": "policy",
+    "read": "readers.dispatch",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'steadyhand' has no attribute {name!r}")
+    return getattr(import_module(f"steadyhand.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

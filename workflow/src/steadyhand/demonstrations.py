@@ -1,0 +1,141 @@
+"""Episodes of states and the actions recorded in them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from steadyhand.errors import InputError
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Demonstrations:
+    """All rows stacked in episode order, with each episode's length."""
+
+    states: np.ndarray  # (rows, n), float64
+    actions: np.ndarray  # (rows, m), float64
+    lengths: np.ndarray  # (episodes,), int64
+    state_names: tuple[str, ...] = ()
+    action_names: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # What a reader inferred or left out, in plain words.
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "lengths", np.asarray(self.lengths, dtype=np.int64))
+        if self.lengths.size == 0:
+            raise InputError("there are no episodes")
+        if self.lengths.min() < 1:
+            raise InputError(f"episode {self.lengths.argmin()} has no rows")
+        for role in ("state", "action"):
+            values = np.ascontiguousarray(_as_rows(getattr(self, f"{role}s"), f"the {role}s"))
+            default_names = (f"{role}_{column}" for column in range(values.shape[1]))
+            names = tuple(getattr(self, f"{role}_names") or default_names)
+            self._check(values, names, role)
+            object.__setattr__(self, f"{role}s", values)
+            object.__setattr__(self, f"{role}_names", names)
+
+    def _check(self, values: np.ndarray, names: tuple[str, ...], role: str) -> None:
+        if len(values) != self.lengths.sum():
+            raise InputError(f"{len(values)} {role} rows for episodes of {self.lengths.sum()} rows")
+        if len(names) != values.shape[1] or len(set(names)) != len(names):
+            raise InputError(f"the {values.shape[1]} {role} columns need one distinct name each")
+        if not np.isfinite(values).all():
+            row, column = np.argwhere(~np.isfinite(values))[0]
+            raise InputError(
+                f"episode {self.episode_of_row[row]}, row {self.step_of_row[row]}, "
+                f"column {names[column]}: {values[row, column]} is not a finite number"
+            )
+
+    @classmethod
+    def from_episodes(
+        cls,
+        episodes: Iterable[tuple[ArrayLike, ArrayLike]],
+        state_names: Sequence[str] = (),
+        action_names: Sequence[str] = (),
+    ) -> Self:
+        """Stack `(states, actions)` pairs. A final state that has no action is dropped."""
+        all_states: list[np.ndarray] = []
+        all_actions: list[np.ndarray] = []
+        for number, (raw_states, raw_actions) in enumerate(episodes):
+            states = _as_rows(raw_states, f"episode {number}'s states")
+            actions = _as_rows(raw_actions, f"episode {number}'s actions")
+            if len(states) - len(actions) not in (0, 1):
+                raise InputError(
+                    f"episode {number} has {len(states)} states for {len(actions)} actions"
+                )
+            all_states.append(states[: len(actions)])
+            all_actions.append(actions)
+            widths = states.shape[1], actions.shape[1]
+            first = all_states[0].shape[1], all_actions[0].shape[1]
+            if widths != first:
+                raise InputError(
+                    f"episode {number} has {widths[0]} state and {widths[1]} action columns, "
+                    f"but episode 0 has {first[0]} and {first[1]}"
+                )
+        if not all_states:
+            raise InputError("there are no episodes")
+        return cls(
+            np.concatenate(all_states),
+            np.concatenate(all_actions),
+            np.array([len(actions) for actions in all_actions]),
+            tuple(state_names),
+            tuple(action_names),
+        )
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        for start, length in zip(self.starts, self.lengths, strict=True):
+            yield self.states[start : start + length], self.actions[start : start + length]
+
+    def __repr__(self) -> str:
+        return (
+            f"Demonstrations({len(self)} episodes, {len(self.states)} rows, "
+            f"{self.states.shape[1]} state and {self.actions.shape[1]} action columns)"
+        )
+
+    @cached_property
+    def starts(self) -> np.ndarray:
+        """Each episode's first row."""
+        return np.cumsum(self.lengths) - self.lengths
+
+    @cached_property
+    def episode_of_row(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @cached_property
+    def step_of_row(self) -> np.ndarray:
+        return np.arange(self.lengths.sum()) - np.repeat(self.starts, self.lengths)
+
+    def rows_with_history(self, lag: int) -> np.ndarray:
+        """The rows `t` for which row `t - lag` lies in the same episode."""
+        rows = np.flatnonzero(self.step_of_row >= lag)
+        if rows.size == 0:
+            raise InputError(
+                f"a lag of {lag} needs an episode of at least {lag + 1} rows, "
+                f"but the longest has {self.lengths.max()}"
+            )
+        return rows
+
+    def select(self, episodes: ArrayLike) -> Self:
+        """The episodes with these numbers, in this order."""
+        chosen = np.asarray(episodes)
+        lengths = self.lengths[chosen]
+        shift = self.starts[chosen] - (np.cumsum(lengths) - lengths)
+        rows = np.arange(lengths.sum()) + np.repeat(shift, lengths)
+        return replace(self, states=self.states[rows], actions=self.actions[rows], lengths=lengths)
+
+
+def _as_rows(values: ArrayLike, what: str) -> np.ndarray:
+    try:
+        rows = np.asarray(values, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{what} are not a table of numbers: {error}") from error
+    if rows.ndim == 1:
+        rows = rows[:, None]
+    if rows.ndim != 2 or rows.shape[1] == 0:
+        raise InputError(f"{what} have shape {rows.shape}, not (rows, columns)")
+    return rows

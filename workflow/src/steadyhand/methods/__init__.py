@@ -1,0 +1,1 @@
+"""Estimators, one file each, found by file name. docs/extending.md describes the contract."""

@@ -1,0 +1,1 @@
+"""Stacked networks, their optimisers and the one training loop."""
