@@ -1,0 +1,1 @@
+"""The likelihood of logged actions under noise that is correlated over time."""
