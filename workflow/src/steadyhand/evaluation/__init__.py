@@ -1,0 +1,1 @@
+"""Scoring a policy against the expert, on states and rollouts that training never saw."""

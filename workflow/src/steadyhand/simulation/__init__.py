@@ -1,0 +1,1 @@
+"""What tasks are built from and run with: fleets of episodes, PPO, the lander's shape."""

@@ -1,0 +1,129 @@
+"""Training an expert for a Gymnasium environment with Stable-Baselines3's PPO."""
+
+import logging
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import Env
+from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.vec_env import VecNormalize
+
+from steadyhand.errors import InputError
+from steadyhand.policy import Policy
+from steadyhand.seeds import derive_seed
+from steadyhand.simulation.fleet import EnvFleet
+from steadyhand.simulation.lockstep import run_episodes
+
+logger = logging.getLogger(__name__)
+
+ENVIRONMENTS = 16
+LEARNING_RATE = 1e-3  # Falls linearly to zero.
+SETTINGS = {"n_steps": 512, "batch_size": 256, "n_epochs": 5, "gamma": 0.995}
+
+
+class WeakExpertError(InputError):
+    """Training ended below the return that the task asks of its expert."""
+
+
+def train_expert(
+    make_env: Callable[[], Env],
+    seed: int,
+    *,
+    steps: int,
+    min_return: float,
+    test_episodes: int = 100,
+    **settings: Any,
+) -> Policy:
+    """Train without noise; return the mean action, clipped to the environment's bounds.
+
+    The environment must end its own episodes. `settings` go to `PPO`, over `SETTINGS`.
+    """
+    model, progress = learn(make_env, seed, steps, **settings)
+    expert = as_policy(model)
+    starts = [derive_seed(seed, "expert test", episode) for episode in range(test_episodes)]
+    mean_return = run_episodes(EnvFleet(make_env), expert, starts, sys.maxsize).returns.mean()
+    summary = f"PPO averaged a return of {mean_return:.1f} over {test_episodes} clean episodes"
+    if not mean_return >= min_return:
+        raise WeakExpertError(
+            f"the expert is weak: {summary}, below min_return {min_return:g}; "
+            f"give it more than {steps} steps, or another seed"
+        )
+    logger.info(summary)
+    info = {"summary": f"{summary}.", "mean_return": float(mean_return), "learning_curve": progress}
+    return replace(expert, info={"method": "expert", "seed": seed, **info})
+
+
+def learn(
+    make_env: Callable[[], Env], seed: int, steps: int, **settings: Any
+) -> tuple[PPO, dict[str, list[float]]]:
+    """The trained model and its learning curve."""
+    settings = SETTINGS | settings
+    # Observations are not clipped, so that their scaling folds into a plain policy exactly.
+    envs = VecNormalize(
+        make_vec_env(make_env, ENVIRONMENTS), gamma=settings["gamma"], clip_obs=np.inf
+    )
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # Faster at this size, and sums come out the same on any core count.
+    try:
+        model = PPO(
+            "MlpPolicy",
+            envs,
+            learning_rate=lambda remaining: LEARNING_RATE * max(remaining, 0.0),
+            seed=derive_seed(seed, "ppo") % 2**31,
+            device="cpu",
+            **settings,
+        )
+        model.set_logger(Logger(folder=None, output_formats=[]))
+        model.learn(steps, callback=(progress := _Progress(steps)))
+    finally:
+        torch.set_num_threads(threads)
+    return model, progress.curve
+
+
+def as_policy(model: PPO) -> Policy:
+    """The model's deterministic action on raw states, as plain arrays."""
+    hidden = model.policy.mlp_extractor.policy_net[::2]  # Every other module is a tanh.
+    layers: list[Any] = [*hidden, model.policy.action_net]
+    scaling: Any = model.get_vec_normalize_env()
+    return Policy(
+        weights=tuple(layer.weight.detach().double().numpy().T[None].copy() for layer in layers),
+        biases=tuple(layer.bias.detach().double().numpy()[None] for layer in layers),
+        activation="tanh",
+        state_offset=scaling.obs_rms.mean,
+        state_scale=np.sqrt(scaling.obs_rms.var + scaling.epsilon),
+        low=scaling.action_space.low.astype(np.float64),
+        high=scaling.action_space.high.astype(np.float64),
+    )
+
+
+class _Progress(BaseCallback):
+    """Records the loss of each update, and the recent return of the exploring policy."""
+
+    def __init__(self, steps: int) -> None:
+        super().__init__()
+        self._steps = steps
+        self.curve: dict[str, list[float]] = {"step": [], "return": [], "loss": []}
+
+    def _on_step(self) -> bool:
+        return True
+
+    def _on_rollout_start(self) -> None:
+        if not self.model.ep_info_buffer:
+            return
+        recent = float(np.mean([episode["r"] for episode in self.model.ep_info_buffer]))
+        loss = float(self.logger.name_to_value["train/loss"])
+        for name, value in (("step", self.num_timesteps), ("return", recent), ("loss", loss)):
+            self.curve[name].append(value)
+        logger.info(
+            "step %d of %d: return %.1f, loss %.4f", self.num_timesteps, self._steps, recent, loss
+        )
+
+    def _on_training_end(self) -> None:
+        self._on_rollout_start()
