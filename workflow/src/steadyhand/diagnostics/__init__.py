@@ -1,0 +1,1 @@
+"""Is a policy cloned from these logs learning the noise? See docs/diagnosis.md."""
