@@ -1,0 +1,62 @@
+"""Behavioural cloning: minimise `(a_t − π(s_t))²`.
+
+Under noise that is correlated over time it learns `π_E(s) + E[ε|s]`, however much data there is
+(Swamy et al. 2022, Lemma 3).
+"""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import torch
+
+from steadyhand.demonstrations import Demonstrations
+from steadyhand.policy import Policy
+from steadyhand.training.actor import Actor, Bounds
+from steadyhand.training.batches import batches
+from steadyhand.training.network import train
+from steadyhand.training.optimisers import Adam
+from steadyhand.training.recipe import Recipe, choose
+
+APPENDIX = Recipe(learning_rate=3e-4)
+
+
+def loss(residuals: torch.Tensor) -> torch.Tensor:
+    """One value a member, from residuals of shape (members, batch, m)."""
+    return (residuals * residuals).mean((1, 2))
+
+
+def fit(
+    datasets: Sequence[Demonstrations],
+    seeds: Sequence[int],
+    *,
+    model: Literal["mlp", "linear"] = "mlp",
+    steps: int | None = None,  # 50,000; linear: 3,000.
+    batch_size: int = 128,
+    learning_rate: float | None = None,  # 3e-4; linear: 0.05, falling to zero.
+    weight_decay: float | None = None,  # 1e-3; linear: none.
+    hidden: int = 64,  # Units in each of the two ReLU layers.
+    standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
+    action_bounds: Bounds | None = None,  # Clamp the output, during training too.
+) -> list[Policy]:
+    recipe = choose(
+        model,
+        APPENDIX,
+        steps=steps,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        weight_decay=weight_decay,
+        hidden=hidden,
+        standardise=standardise,
+    )
+    policy = Actor(datasets, seeds, "bc weights", recipe, action_bounds)
+    optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
+    data = batches(seeds, "bc batches", recipe.batch_size, policy.states, policy.actions)
+
+    def step(number: int) -> np.ndarray:
+        states, actions = next(data)
+        losses = policy.differentiate(loss(policy(states) - torch.from_numpy(actions)))
+        optimiser.step(recipe.slowing(number))
+        return losses
+
+    return policy.policies(train(step, recipe.steps, "bc"))

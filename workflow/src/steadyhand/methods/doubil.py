@@ -1,0 +1,124 @@
+"""DoubIL (Swamy et al. 2022): cut the noise's path to the state by redrawing it in a simulator.
+
+Stage 1 clones the H actions that follow a state. Playing them from `s_{t-H}`, with fresh noise,
+gives states `s̃_t` that owe nothing to the noise in `a_t`. Stage 2 then minimises
+`E[a_t − π(s̃_t) | s_{t-H}]²`.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Literal
+
+import numpy as np
+import torch
+
+from steadyhand.demonstrations import Demonstrations
+from steadyhand.errors import InputError
+from steadyhand.methods import bc
+from steadyhand.policy import Policy
+from steadyhand.seeds import stream
+from steadyhand.simulator import Simulator
+from steadyhand.training.actor import Actor, Bounds
+from steadyhand.training.batches import BLOCK, batches, draws, lagged_rows
+from steadyhand.training.network import train
+from steadyhand.training.optimisers import Adam
+from steadyhand.training.recipe import choose, require_non_negative
+from steadyhand.training.redraws import noise_covariance, redraw
+
+logger = logging.getLogger(__name__)
+
+SAMPLES = 8  # Redrawn states in each of the two expectations.
+
+
+def loss(actions: torch.Tensor, first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
+    """Eq. 52, from the policy's actions (members, samples, batch, m) on two independent sets.
+
+    Its gradient is unbiased for half that of the squared expectation. Squaring one set's mean
+    would add the set's variance, and so shrink the policy.
+    """
+    return ((actions - first.mean(1)).detach() * (actions - second.mean(1))).mean((1, 2))
+
+
+def fit(
+    datasets: Sequence[Demonstrations],
+    seeds: Sequence[int],
+    *,
+    simulator: Simulator,
+    horizon: int = 1,  # H: the steps after which the noise has forgotten.
+    noise_scale: float | None = None,  # Of the fresh noise; by default, of stage 1's residuals.
+    shared_noise: bool = False,  # One draw for all action columns.
+    model: Literal["mlp", "linear"] = "mlp",
+    steps: int | None = None,  # In each stage: 50,000; linear: 3,000.
+    batch_size: int = 128,
+    learning_rate: float | None = None,  # 3e-4; linear: 0.05, falling to zero.
+    weight_decay: float | None = None,  # 1e-3; linear: none.
+    hidden: int = 64,  # Units in each of the two ReLU layers.
+    standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
+    action_bounds: Bounds | None = None,  # Clamp the output, during training too.
+) -> list[Policy]:
+    recipe = choose(
+        model,
+        bc.APPENDIX,
+        steps=steps,
+        batch_size=batch_size,
+        learning_rate=learning_rate,
+        weight_decay=weight_decay,
+        hidden=hidden,
+        standardise=standardise,
+    )
+    if not callable(simulator):
+        raise InputError("simulator must be a function from (states, actions) to next states")
+    if noise_scale is not None:
+        require_non_negative(noise_scale=noise_scale)
+    rows = [lagged_rows(demos, horizon) for demos in datasets]
+
+    # Stage 1 is not clamped: it predicts logged actions, whose noise the bounds do not hold.
+    windows = [_windows(demos, horizon) for demos in datasets]
+    planners = bc.fit(windows, seeds, **asdict(recipe))
+
+    policy = Actor(datasets, seeds, "doubil weights", recipe, action_bounds)
+    n, m = policy.widths[0], policy.widths[-1]
+    offsets = np.cumsum([0, *map(len, rows)])
+    redrawn = np.empty((offsets[-1], 2 * SAMPLES, n), np.float32)
+    for member, (planner, window) in enumerate(zip(planners, windows, strict=True)):
+        residuals = (window.actions - planner(window.states)).reshape(-1, horizon, m)
+        covariance = noise_covariance(residuals, noise_scale, shared_noise)
+        starts = datasets[member].states[rows[member] - horizon]
+        plans = planner(starts).reshape(-1, horizon, m)
+        generator = stream(seeds[member], "doubil redraws")
+        for sample in range(2 * SAMPLES):
+            ends = redraw(simulator, starts, plans, covariance, generator)
+            redrawn[offsets[member] : offsets[member + 1], sample] = policy.state_units[member](
+                ends
+            )
+        progress = member + 1, len(seeds)
+        logger.info("doubil: redrew %d of %d data sets", *progress, extra={"progress": progress})
+
+    optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
+    places = np.split(np.arange(offsets[-1]) * 2 * SAMPLES, offsets[1:-1])
+    targets = [actions[kept] for actions, kept in zip(policy.actions, rows, strict=True)]
+    data = batches(seeds, "doubil batches", recipe.batch_size, places, targets)
+    orders = np.tile(np.arange(2 * SAMPLES), (BLOCK, 1))
+    splits = draws(seeds, "doubil splits", lambda _, generator: generator.permuted(orders, axis=1))
+
+    def act(where: np.ndarray, gradient: bool) -> torch.Tensor:
+        states = redrawn.reshape(-1, n).take(where.reshape(len(seeds), -1), axis=0)
+        return policy(states, gradient).view(*where.shape, m)
+
+    def step(number: int) -> np.ndarray:
+        place, actions = next(data)
+        where = next(splits)[:, :, None] + place[:, None]
+        first, second = act(where[:, :SAMPLES], False), act(where[:, SAMPLES:], True)
+        losses = policy.differentiate(loss(torch.from_numpy(actions), first, second))
+        optimiser.step(recipe.slowing(number))
+        return losses
+
+    return policy.policies(train(step, recipe.steps, "doubil"))
+
+
+def _windows(demos: Demonstrations, horizon: int) -> Demonstrations:
+    """Each state beside the H actions that start there. For H = 1, the same rows as `demos`."""
+    starts = demos.rows_with_history(horizon - 1) - (horizon - 1)
+    actions = demos.actions[starts[:, None] + np.arange(horizon)].reshape(len(starts), -1)
+    return Demonstrations.from_episodes([(demos.states[starts], actions)])

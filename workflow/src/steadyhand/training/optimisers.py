@@ -1,0 +1,84 @@
+"""Adam and optimistic Adam, each one fused pass over a stack's flat buffers."""
+
+import numpy as np
+
+from steadyhand.training.stack import Stack
+from steadyhand.training.tiles import compiled, flush_denormals, restore_denormals
+
+EPSILON = np.float32(1e-8)
+
+
+class Adam:
+    """Adam (Kingma and Ba 2015), with weight decay as an L2 term in the gradient.
+
+    `rate` may be changed between steps. `decay` holds the weight decay of each parameter.
+    """
+
+    optimism = 0.0
+
+    def __init__(
+        self,
+        stack: Stack,
+        rate: float,
+        betas: tuple[float, float] = (0.9, 0.999),
+        weight_decay: float = 0.0,
+        decay_biases: bool = True,
+    ) -> None:
+        self.stack, self.rate, self.betas, self.steps = stack, rate, betas, 0
+        self.decay = np.full_like(stack.parameters, weight_decay)
+        if not decay_biases:
+            for bias in stack.split(self.decay)[1]:
+                bias.fill(0)
+        self._memory = np.zeros((3, stack.parameters.size), np.float32)
+        self._flat = stack.parameters.ravel(), stack.gradients.ravel(), self.decay.ravel()
+
+    def step(self, share: float = 1.0) -> None:
+        """Move the parameters against the stack's gradients, at this share of the rate."""
+        self.steps += 1
+        first, second = map(float, self.betas)
+        settings = float(self.rate * share), first, second, self.optimism
+        _update(*self._flat, self._memory, self.steps, *settings)
+
+
+class OptimisticAdam(Adam):
+    """Moves by twice Adam's direction less the previous one (Daskalakis et al. 2018).
+
+    Anticipating the opponent's move makes a game spiral in where plain Adam circles.
+    """
+
+    optimism = 1.0
+
+
+@compiled
+def _update(
+    parameters: np.ndarray,
+    gradients: np.ndarray,
+    decay: np.ndarray,
+    memory: np.ndarray,
+    step: int,
+    rate: float,
+    beta1: float,
+    beta2: float,
+    optimism: float,
+) -> None:
+    mode = flush_denormals()
+    means, squares, previous = memory[0], memory[1], memory[2]
+    keep1, take1, unbias1 = (
+        np.float32(beta1),
+        np.float32(1 - beta1),
+        np.float32(1 / (1 - beta1**step)),
+    )
+    keep2, take2, unbias2 = (
+        np.float32(beta2),
+        np.float32(1 - beta2),
+        np.float32(1 / (1 - beta2**step)),
+    )
+    now, before = np.float32(rate * (1 + optimism)), np.float32(rate * optimism)
+    for i in range(len(parameters)):
+        gradient = gradients[i] + decay[i] * parameters[i]
+        mean = keep1 * means[i] + take1 * gradient
+        square = keep2 * squares[i] + take2 * gradient * gradient
+        direction = mean * unbias1 / (np.sqrt(square * unbias2) + EPSILON)
+        parameters[i] -= now * direction - before * previous[i]
+        means[i], squares[i], previous[i] = mean, square, direction
+    restore_denormals(mode)

@@ -1,0 +1,57 @@
+"""The settings that gradient-trained methods share."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import Any, Literal
+
+from steadyhand.errors import InputError
+
+Model = Literal["mlp", "linear"]
+
+
+def require_non_negative(**options: Any) -> None:
+    for name, value in options.items():
+        if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
+            raise InputError(f"{name} must be a number of at least 0, not {value!r}")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    learning_rate: float
+    model: Model = "mlp"
+    steps: int = 50_000
+    batch_size: int = 128
+    hidden: int = 64  # Units in each of an MLP's two ReLU layers.
+    weight_decay: float = 1e-3
+    standardise: bool = False  # A linear model always is.
+
+    def __post_init__(self) -> None:
+        for name in ("steps", "batch_size", "hidden"):
+            if not (isinstance(value := getattr(self, name), Integral) and int(value) >= 1):
+                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+        require_non_negative(learning_rate=self.learning_rate, weight_decay=self.weight_decay)
+        if self.learning_rate == 0:
+            raise InputError("learning_rate must be above 0")
+        if self.standardise not in (True, False):
+            raise InputError(f"standardise must be true or false, not {self.standardise!r}")
+
+    def widths(self, inputs: int, outputs: int) -> tuple[int, ...]:
+        hidden = () if self.model == "linear" else (self.hidden, self.hidden)
+        return inputs, *hidden, outputs
+
+    def slowing(self, step: int) -> float:
+        """The share of the rate to use. A linear model's falls to zero, to settle on the optimum."""
+        return (1 - step / self.steps) ** 2 if self.model == "linear" else 1.0
+
+
+# With whitened inputs and standardised actions every weight is near one, so one rate serves all.
+LINEAR = Recipe(learning_rate=0.05, model="linear", steps=3000, weight_decay=0.0)
+
+
+def choose(model: str, mlp: Recipe, **options: Any) -> Recipe:
+    """The defaults for `model`, with every option that is not None put in."""
+    if model not in ("mlp", "linear"):
+        raise InputError(f"model must be 'mlp' or 'linear', not {model!r}")
+    given = {name: value for name, value in options.items() if value is not None}
+    return replace(mlp if model == "mlp" else LINEAR, **given)

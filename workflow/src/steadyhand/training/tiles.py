@@ -1,0 +1,174 @@
+"""Matrix products small enough to stay in registers, written as vector instructions for Numba.
+
+For layers of 64 units, BLAS spends much of a call repacking its operands, and Numba's own
+vectoriser does not keep sums in registers. LLVM lowers these vectors for whatever CPU it finds.
+
+Data lies in *panels*: arrays of (units, PANEL) that hold PANEL rows of a batch side by side.
+"""
+
+import hashlib
+import platform
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from llvmlite import ir
+from numba import config, njit, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
+
+PANEL = 64
+
+_FEATURES = config.CPU_FEATURES or get_host_cpu_features()
+# Sizes that fill the vector registers: 32 of 16 floats with AVX-512, otherwise 16 of 8.
+LANES, STRIP, OUTER_HEIGHT = (16, 64, 5) if "+avx512f" in _FEATURES else (8, 16, 3)
+
+_FINGERPRINT = hashlib.sha256(Path(__file__).read_bytes() + _FEATURES.encode()).hexdigest()[:12]
+_FLOAT, _INT32, _INDEX = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+
+
+def compiled(function: Callable) -> Callable:
+    """`njit` with a cache that also expires when this file changes, which Numba's would miss."""
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    return njit(cache=True, error_model="numpy", no_cfunc_wrapper=True)(function)
+
+
+class _Vectors:
+    """Emits operations on vectors of `size` floats."""
+
+    def __init__(self, context: Any, builder: Any, size: int) -> None:
+        self.context, self.builder = context, builder
+        self.type = ir.VectorType(_FLOAT, size)
+        self.zero = self.type([0.0] * size)
+
+    def pointers(self, kind: Any, value: Any) -> Callable:
+        """A function from an array's indices to the address of that element."""
+        array = self.context.make_array(kind)(self.context, self.builder, value)
+        return lambda *at: cgutils.get_item_pointer(self.context, self.builder, kind, array, at)
+
+    def load(self, pointer: Any) -> Any:
+        return self.builder.load(self.builder.bitcast(pointer, self.type.as_pointer()), align=4)
+
+    def store(self, value: Any, pointer: Any) -> None:
+        self.builder.store(value, self.builder.bitcast(pointer, self.type.as_pointer()), align=4)
+
+    def pick(self, first: Any, second: Any, lanes: list[int]) -> Any:
+        return self.builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(lanes))(lanes))
+
+    def repeat(self, number: Any) -> Any:
+        first = self.builder.insert_element(self.zero, number, _INT32(0))
+        return self.pick(first, first, [0] * self.type.count)
+
+    def accumulators(self, count: int) -> list[Any]:
+        return [cgutils.alloca_once_value(self.builder, self.zero) for _ in range(count)]
+
+    def add_product(self, total: Any, left: Any, right: Any) -> None:
+        fused = ("contract",)
+        product = self.builder.fmul(left, right, flags=fused)
+        self.builder.store(self.builder.fadd(self.builder.load(total), product, flags=fused), total)
+
+    def sum_lanes(self, vectors: list[Any]) -> list[Any]:
+        """Vectors whose lanes, read in order, are the sums of the given vectors."""
+        size = self.type.count
+        even, odd = list(range(0, 2 * size, 2)), list(range(1, 2 * size, 2))
+        for _ in range(size.bit_length() - 1):
+            pairs = zip(vectors[::2], [*vectors[1::2], self.zero], strict=False)
+            vectors = [self.builder.fadd(self.pick(*p, even), self.pick(*p, odd)) for p in pairs]
+        return vectors
+
+
+@intrinsic(prefer_literal=True)
+def product_tile(
+    _: Any, height: Any, first: Any, matrix: Any, source: Any, target: Any, floor: Any
+) -> Any:
+    """`target[j] = max(matrix[:, j] @ source, floor)` for `height` units j from `first` on."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vectors = _Vectors(context, builder, STRIP)
+        weight, read, write = (vectors.pointers(signature.args[n], values[n]) for n in (2, 3, 4))
+        units = [builder.add(values[1], _INDEX(j)) for j in range(height.literal_value)]
+        inputs = builder.extract_value(
+            context.make_array(matrix)(context, builder, values[2]).shape, 0
+        )
+        with cgutils.for_range_slice(builder, _INDEX(0), _INDEX(PANEL), _INDEX(STRIP)) as (row, _):
+            totals = vectors.accumulators(len(units))
+            with cgutils.for_range(builder, inputs) as loop:
+                strip = vectors.load(read(loop.index, row))
+                for total, unit in zip(totals, units, strict=True):
+                    factor = vectors.repeat(builder.load(weight(loop.index, unit)))
+                    vectors.add_product(total, factor, strip)
+            low = vectors.repeat(values[5])
+            for total, unit in zip(totals, units, strict=True):
+                value = builder.load(total)
+                below = builder.fcmp_ordered("<", value, low)  # False for NaN, which must show.
+                vectors.store(builder.select(below, low, value), write(unit, row))
+
+    return types.void(height, types.int64, matrix, source, target, types.float32), emit
+
+
+@intrinsic(prefer_literal=True)
+def outer_tile(
+    _: Any, height: Any, width: Any, top: Any, left: Any, inputs: Any, errors: Any, target: Any
+) -> Any:
+    """`target[i, j] += sum(inputs[:, i] * errors[:, j])` over panels, from corner (top, left)."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vectors = _Vectors(context, builder, LANES)
+        across = _Vectors(context, builder, width.literal_value)
+        read, error, write = (vectors.pointers(signature.args[n], values[n]) for n in (4, 5, 6))
+        rows = [builder.add(values[2], _INDEX(i)) for i in range(height.literal_value)]
+        columns = [builder.add(values[3], _INDEX(j)) for j in range(width.literal_value)]
+        panels = builder.extract_value(
+            context.make_array(errors)(context, builder, values[5]).shape, 0
+        )
+        totals = vectors.accumulators(len(rows) * len(columns))
+        with cgutils.for_range(builder, panels) as loop:
+            starts = [read(loop.index, i, _INDEX(0)) for i in rows]
+            others = [error(loop.index, j, _INDEX(0)) for j in columns]
+            for lane in range(0, PANEL, LANES):
+                held = [vectors.load(builder.gep(start, [_INDEX(lane)])) for start in starts]
+                for j, other in enumerate(others):
+                    factor = vectors.load(builder.gep(other, [_INDEX(lane)]))
+                    for total, vector in zip(totals[j :: len(columns)], held, strict=True):
+                        vectors.add_product(total, vector, factor)
+        sums = vectors.sum_lanes([builder.load(total) for total in totals])
+        for number, row in enumerate(rows):
+            which, lane = divmod(number * len(columns), LANES)
+            part = vectors.pick(sums[which], sums[which], list(range(lane, lane + len(columns))))
+            corner = write(row, columns[0])
+            across.store(builder.fadd(across.load(corner), part), corner)
+
+    return types.void(height, width, types.int64, types.int64, inputs, errors, target), emit
+
+
+def _control_register(builder: Any, instruction: str, slot: Any) -> None:
+    if platform.machine() in ("x86_64", "AMD64"):  # Arm handles denormal numbers at full speed.
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+        function = cgutils.get_or_insert_function(
+            builder.module, kind, f"llvm.x86.sse.{instruction}"
+        )
+        builder.call(function, [builder.bitcast(slot, cgutils.voidptr_t)])
+
+
+@intrinsic
+def flush_denormals(_: Any) -> Any:
+    """Treat denormal numbers as zero. Returns the mode to hand to `restore_denormals`."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        slot = cgutils.alloca_once_value(builder, _INT32(0))
+        _control_register(builder, "stmxcsr", slot)
+        mode = builder.load(slot)
+        builder.store(builder.or_(mode, _INT32(0x8040)), slot)  # The FTZ and DAZ bits.
+        _control_register(builder, "ldmxcsr", slot)
+        return mode
+
+    return types.int32(), emit
+
+
+@intrinsic
+def restore_denormals(_: Any, mode: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        _control_register(builder, "ldmxcsr", cgutils.alloca_once_value(builder, values[0]))
+
+    return types.void(mode), emit
