@@ -1,0 +1,12 @@
+from steadyhand.analysis.frames import read_frame
+from steadyhand.analysis.intervals import summarise
+from steadyhand.figures.canvas import save
+from steadyhand.figures.scores import METRICS, plot_scores
+from steadyhand.pipeline.job import start
+
+start(snakemake)
+summary = summarise(read_frame(snakemake.input.scores))
+for metric in METRICS:
+    figure = plot_scores(summary, snakemake.wildcards.study, metric, snakemake.params.noises)
+    paths = snakemake.output[f"{metric}_png"], snakemake.output[f"{metric}_pdf"]
+    save(figure, paths, draft=snakemake.params.draft)

@@ -1,0 +1,19 @@
+from steadyhand.analysis.flights import estimate_confounding, fly, typical_episode
+from steadyhand.analysis.frames import write_frame
+from steadyhand.noise import Noise
+from steadyhand.pipeline.job import seed_file, start
+from steadyhand.policy import load_policy
+from steadyhand.tasks import lunar_lander
+
+start(snakemake)
+inputs, settings = snakemake.input, snakemake.params.settings
+learners = {
+    method: load_policy(seed_file(inputs[method], settings["trained_with"]))
+    for method in ("bc", "residuil")
+}
+policies = {"expert": load_policy(inputs.expert), **learners}
+noise = Noise.from_config(snakemake.params.noise)
+
+flights = fly(lunar_lander, policies, noise, settings["episodes"], settings["seed"])
+write_frame(estimate_confounding(flights, **learners), snakemake.output.confounding)
+write_frame(typical_episode(flights), snakemake.output.flights)

@@ -1,0 +1,1 @@
+"""Tables computed from scores, demonstrations and policies. Nothing here draws."""

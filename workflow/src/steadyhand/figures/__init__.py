@@ -1,0 +1,1 @@
+"""One file a figure. Each draws from tables alone."""

@@ -1,0 +1,85 @@
+"""The page that every figure is drawn on, and how it is saved."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import seaborn as sns
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
+
+from steadyhand.atomic import atomic_path
+
+DRAFT_NOTICE = "QUICK RUN WITH SMALL SETTINGS: THESE ARE NOT THE REAL RESULTS"
+INK = "0.25"  # For whatever is not a method.
+
+
+def new_figure(
+    title: str, rows: int, columns: int, panel: tuple[float, float] = (4.6, 3.4), **grid: Any
+) -> tuple[Figure, np.ndarray]:
+    """A figure and its (rows, columns) axes. `panel` is one panel's size in inches."""
+    settings = {"grid.color": "0.92", "axes.edgecolor": "0.6", "pdf.fonttype": 42}
+    ticks = {"xtick.bottom": True, "ytick.left": True, "xtick.color": "0.6", "ytick.color": "0.6"}
+    labels = {"xtick.labelcolor": "0.15", "ytick.labelcolor": "0.15", "legend.frameon": False}
+    sns.set_theme(
+        "paper", "whitegrid", font="DejaVu Sans", font_scale=1.1, rc=settings | ticks | labels
+    )
+    size = max(panel[0] * columns, 7.0), panel[1] * rows + 0.7
+    figure = Figure(figsize=size, layout="constrained")
+    figure.suptitle(title, weight="bold")
+    axes = figure.subplots(rows, columns, squeeze=False, **grid)
+    sns.despine(figure)
+    return figure, axes
+
+
+def log_y(ax: Axes) -> None:
+    """A log axis with plain numbers, and enough of them where the data span under a decade."""
+    ax.set_yscale("log", nonpositive="mask")
+    low, high = ax.get_ylim()
+    decades = np.log10(high / low)
+    if decades < 3.5:
+        steps = np.arange(1, 10) if decades < 0.8 else (1, 2, 5)
+        ax.yaxis.set_major_locator(LogLocator(subs=list(steps)))
+        ax.yaxis.set_major_formatter("{x:g}")
+    ax.yaxis.set_minor_formatter(NullFormatter())
+
+
+def say_empty(ax: Axes, reason: str) -> None:
+    ax.set_axis_off()
+    ax.text(0.5, 0.5, reason, ha="center", va="center", color=INK, transform=ax.transAxes)
+
+
+def shared_legend(figure: Figure) -> None:
+    """One legend below all panels, in place of each panel's own."""
+    entries: dict[str, Artist] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        for label, handle in zip(labels, handles, strict=True):
+            entries.setdefault(label, handle)
+        if legend := ax.get_legend():
+            legend.remove()
+    if entries:
+        lines = np.ceil(len(entries) / int(figure.get_figwidth() / 1.3))
+        columns = int(np.ceil(len(entries) / lines))
+        figure.legend(
+            entries.values(), entries, loc="outside lower center", ncols=columns, columnspacing=1.4
+        )
+
+
+def mark_draft(figure: Figure) -> None:
+    figure.suptitle(f"{DRAFT_NOTICE}\n{figure.get_suptitle()}", color="#B00020", weight="bold")
+
+
+def save(figure: Figure, paths: Iterable[str | os.PathLike[str]], *, draft: bool) -> None:
+    """Write each path in the format of its suffix. Equal figures give equal bytes."""
+    if draft:
+        mark_draft(figure)
+    for path in paths:
+        undated = {"CreationDate": None} if Path(path).suffix == ".pdf" else None
+        with atomic_path(path) as scratch:
+            figure.savefig(scratch, dpi=150, metadata=undated)
+        figure.set_layout_engine("none")  # Laying out is slow, and once serves every format.

@@ -1,0 +1,82 @@
+"""The appendix's claims beside what we measure. Reads the table of `theory.checks`."""
+
+import pandas as pd
+import seaborn as sns
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from steadyhand.figures import canvas
+
+# Panels of measurement against bound: title, the bound, what it limits.
+BOUNDS = {
+    "theorem_1": ("Theorem 1: two-stage fits", r"$\sqrt{\epsilon} + \sqrt{\delta}$", "PRMSE"),
+    "theorem_2": ("Theorem 2: stages of the game", r"$\sqrt{\epsilon}$", "PRMSE"),
+    "theorem_3": ("Theorem 3: error of those policies", "κ · PRMSE", "RMSE"),
+}
+COLORS = ("#B59BD0", "#7B52A8", "#2D1052")  # One hue, which no method has, darker with H.
+MARKERS = ("o", "s", "^")
+
+
+def plot_theory(checks: pd.DataFrame) -> Figure:
+    figure, axes = canvas.new_figure("The appendix's theory on the LQG task", 2, 3, (3.7, 3.2))
+    bias, *bound_axes, noisy, clean = axes.flat
+    _draw_bias(bias, checks)
+    for ax, (claim, (title, bound, measured)) in zip(bound_axes, BOUNDS.items(), strict=True):
+        rows = checks[checks["claim"] == claim]
+        _scatter(ax, rows, "theory")
+        span = [rows["measured"].min() / 1.5, rows["theory"].max() * 1.5]
+        ax.plot(span, span, color=canvas.INK, linewidth=1)
+        ax.fill_between(span, span, span[1], color="0.93", zorder=0)
+        ax.text(0.05, 0.88, "ruled out", color=canvas.INK, transform=ax.transAxes)
+        ax.set(title=title, xlabel=f"Bound: {bound}", ylabel=measured, xlim=span, ylim=span)
+
+    for ax, claim, title in (
+        (noisy, "cost_noisy", "under the noise"),
+        (clean, "cost_clean", "without noise"),
+    ):
+        _scatter(ax, checks[checks["claim"] == claim], "prmse")
+        ax.set(
+            title=f"Theorem 3: cost {title}",
+            xlabel="PRMSE",
+            ylabel="Worst extra cost / expert's cost",
+        )
+    slopes = checks[checks["claim"] == "cost_noisy"].groupby("horizon")
+    for (_, rows), color in zip(slopes, COLORS, strict=False):
+        noisy.plot(rows["prmse"], rows["theory"], color=color, linewidth=1)
+    noisy.text(0.05, 0.88, "lines: c · κ · PRMSE", color=canvas.INK, transform=noisy.transAxes)
+    canvas.shared_legend(figure)
+    return figure
+
+
+def _draw_bias(ax: Axes, checks: pd.DataFrame) -> None:
+    for state in ("position", "velocity"):
+        rows = checks[checks["claim"] == f"bias_{state}"]
+        sns.lineplot(rows, x="horizon", y="theory", color=canvas.INK, linewidth=1, ax=ax)
+        style = {"facecolor": "white", "edgecolor": "black", "linewidth": 1, "zorder": 3}
+        sns.scatterplot(rows, x="horizon", y="measured", ax=ax, **style)
+        end = rows[["horizon", "theory"]].iloc[-1]
+        ax.annotate(state, end, (0, -16), textcoords="offset points", ha="right")
+    ax.text(
+        0.97,
+        0.04,
+        "lines: E[ε | s]\ncircles: measured",
+        color=canvas.INK,
+        ha="right",
+        transform=ax.transAxes,
+    )
+    ax.set(
+        title="Lemma 3: cloning's bias",
+        xlabel="H: steps that the noise remembers",
+        ylabel="Cloned gain − expert's gain",
+    )
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+
+
+def _scatter(ax: Axes, rows: pd.DataFrame, x: str) -> None:
+    for (horizon, own), color, marker in zip(
+        rows.groupby("horizon"), COLORS, MARKERS, strict=False
+    ):
+        style = {"color": color, "marker": marker, "label": f"H = {horizon}", "zorder": 3}
+        sns.scatterplot(own, x=x, y="measured", legend=False, ax=ax, **style)
+    ax.set(xscale="log", yscale="log")
