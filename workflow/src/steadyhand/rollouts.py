@@ -13,7 +13,7 @@ from steadyhand.errors import InputError
 from steadyhand.noise import Noise
 from steadyhand.policy import Policy
 from steadyhand.seeds import derive_seed, stream
-from steadyhand.simulation.fleet import EnvFleet
+from steadyhand.simulation.fleet import EnvFleet, Fleet
 from steadyhand.simulation.lockstep import Rollouts, run_episodes
 
 
@@ -35,7 +35,7 @@ def roll_out(
     """Episodes of `policy` and their returns. With `noise=None` they are clean."""
     if episodes < 1:
         raise InputError(f"episodes must be at least 1, not {episodes}")
-    fleet = task.make_fleet() if hasattr(task, "make_fleet") else EnvFleet(task.make_env)
+    fleet = make_fleet(task)
     steps = task.EPISODE_STEPS
     starts = [derive_seed(seed, purpose, episode, "start") for episode in range(episodes)]
     if noise is None:
@@ -47,3 +47,7 @@ def roll_out(
     samples = (noise.sample_with_pushes(rng, steps, policy.action_size) for rng in streams)
     added, pushes = map(np.array, zip(*samples, strict=True))
     return run_episodes(fleet, policy, starts, steps, added, pushes if noise.push else None)
+
+
+def make_fleet(task: ModuleType) -> Fleet:
+    return task.make_fleet() if hasattr(task, "make_fleet") else EnvFleet(task.make_env)

@@ -19,9 +19,10 @@ def action_errors(policy: Policy, test: Demonstrations) -> dict[str, float]:
 
 def gain_error(policy: Policy, true_gain: np.ndarray) -> float | None:
     """The Frobenius distance between the gains, or None if the policy is not linear."""
-    axes = np.eye(true_gain.shape[1])
-    intercept = policy(np.zeros(len(axes)))
-    forward, backward = policy(axes) - intercept, policy(-axes) - intercept
-    if not np.allclose(forward, -backward, rtol=1e-4, atol=1e-5):
+    axes = np.eye(policy.state_size)
+    intercept = policy(np.zeros(policy.state_size))
+    gain = (policy(axes) - intercept).T
+    elsewhere = np.vstack([-2 * axes, 3 - axes])
+    if not np.allclose(policy(elsewhere), elsewhere @ gain.T + intercept):
         return None
-    return float(np.linalg.norm(forward.T - true_gain))
+    return float(np.linalg.norm(gain - true_gain))

@@ -31,8 +31,8 @@ class EnvFleet:
         self._envs: list[Any] = []
 
     def reset(self, seeds: Sequence[int]) -> np.ndarray:
-        self._envs = [self._make_env() for _ in seeds]
-        starts = [env.reset(seed=seed)[0] for env, seed in zip(self._envs, seeds, strict=True)]
+        self._envs += [self._make_env() for _ in range(len(seeds) - len(self._envs))]
+        starts = [self._envs[episode].reset(seed=seed)[0] for episode, seed in enumerate(seeds)]
         return np.array(starts, dtype=np.float64)
 
     def step(

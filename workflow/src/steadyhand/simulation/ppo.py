@@ -23,9 +23,9 @@ from steadyhand.simulation.lockstep import run_episodes
 
 logger = logging.getLogger(__name__)
 
-ENVIRONMENTS = 16
+ENVIRONMENTS = 32
 LEARNING_RATE = 1e-3  # Falls linearly to zero.
-SETTINGS = {"n_steps": 512, "batch_size": 256, "n_epochs": 5, "gamma": 0.995}
+SETTINGS: dict[str, Any] = {"n_steps": 256, "batch_size": 256, "n_epochs": 5, "gamma": 0.995}
 
 
 class WeakExpertError(InputError):
@@ -65,6 +65,8 @@ def learn(
 ) -> tuple[PPO, dict[str, list[float]]]:
     """The trained model and its learning curve."""
     settings = SETTINGS | settings
+    fused_adam = {"optimizer_kwargs": {"fused": True, "eps": 1e-5}}  # The eps is PPO's default.
+    settings["policy_kwargs"] = fused_adam | settings.get("policy_kwargs", {})
     # Observations are not clipped, so that their scaling folds into a plain policy exactly.
     envs = VecNormalize(
         make_vec_env(make_env, ENVIRONMENTS), gamma=settings["gamma"], clip_obs=np.inf

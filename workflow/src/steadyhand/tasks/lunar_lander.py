@@ -47,7 +47,7 @@ def make_simulator() -> Simulator:
 
 
 def make_expert(
-    seed: int, *, steps: int = 2_000_000, min_return: float = 200.0, test_episodes: int = 100
+    seed: int, *, steps: int = 3_000_000, min_return: float = 200.0, test_episodes: int = 100
 ) -> Policy:
     from steadyhand.simulation.ppo import train_expert  # Only training needs torch.
 
