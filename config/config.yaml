@@ -1,0 +1,89 @@
+# The full reproduction. README.md in this folder explains every key.
+results: results
+seed: 0
+
+studies:
+  # The paper's experiment. Its three methods run as in its appendix: no bounds and no scaling.
+  paper:
+    task: lunar_lander
+    sizes: [10, 20, 30, 40, 50]
+    seeds: [0, 1, 2, 3, 4]
+    noises:
+      paper:
+        process: {ma: [0.1, 2.0], shared: true}
+    methods:
+      bc: {}
+      doubil: {noise_scale: 1.1, shared_noise: true}
+      residuil: {}
+      two_stage: {action_bounds: task}
+      tuned_bc: {action_bounds: task}
+      whitened_bc: {action_bounds: task}
+
+  # Noise that really confounds. All methods get the same bounds and scaling.
+  memory:
+    task: lunar_lander
+    sizes: [50]
+    seeds: [0, 1, 2, 3, 4]
+    noises:
+      white:
+        process: {horizon: 0, std: 0.7, shared: true}
+        methods:
+          tuned_bc: {action_bounds: task}
+          whitened_bc: {action_bounds: task}
+      ma1:
+        process: {horizon: 1, std: 0.7, shared: true}
+      ma5:
+        process: {horizon: 5, std: 0.7, shared: true}
+      ma10:
+        process: {horizon: 10, std: 0.7, shared: true}
+      ar0.9:
+        process: {ar: [0.9], std: 0.7, shared: true}
+        lag: 10
+    methods:
+      bc: {action_bounds: task, standardise: true}
+      doubil: {action_bounds: task, standardise: true}
+      residuil: {action_bounds: task, standardise: true}
+      tuned_bc: {action_bounds: task}
+      whitened_bc: {action_bounds: task}
+
+  # A linear system, whose true gain is known.
+  lqg:
+    task: lqg
+    sizes: [20]
+    seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+    test_episodes: 20
+    rollouts: 20
+    methods: &linear
+      bc: {model: linear}
+      two_stage: {}
+      doubil: {model: linear}
+      residuil: {model: linear}
+      whitened_bc: {model: linear}
+    noises:
+      white:
+        process: {horizon: 0}
+        methods:
+          <<: *linear
+          tuned_bc: {model: linear}
+      ma1:
+        process: {horizon: 1}
+      ma2:
+        process: {horizon: 2}
+      ma5:
+        process: {horizon: 5}
+        sizes: [5, 10, 20, 40, 80]
+      ma10:
+        process: {horizon: 10}
+      ar0.9:
+        process: {ar: [0.9]}
+        lag: 10
+      # Each of these breaks one assumption of whitened_bc, and has the memory of ma5.
+      heavy_tails:
+        process: {horizon: 5, degrees_of_freedom: 3}
+      wrong_family:
+        process: {hold: 5, std: 2.449}
+      pushes_state:
+        process: {horizon: 4, push: [0.0, 0.1]}
+
+theory: {max_horizon: 15, episodes: 1000}
+flights: {episodes: 30}

@@ -1,0 +1,61 @@
+# Every rule at small sizes, to see that the workflow runs. The numbers mean nothing.
+results: results-quick
+draft: true
+
+experts:
+  lunar_lander: {steps: 16384, min_return: -10000, test_episodes: 2}
+
+studies:
+  paper:
+    task: lunar_lander
+    sizes: [5, 10]
+    seeds: [0, 1]
+    test_episodes: 3
+    rollouts: 3
+    noises:
+      paper:
+        process: {ma: [0.1, 2.0], shared: true}
+    methods:
+      bc: {steps: 200}
+      doubil: {steps: 200, noise_scale: 1.1, shared_noise: true}
+      residuil: {steps: 200}
+
+  memory:
+    task: lunar_lander
+    sizes: [5]
+    seeds: [0, 1]
+    test_episodes: 3
+    rollouts: 3
+    noises:
+      ma1:
+        process: {horizon: 1, std: 0.7, shared: true}
+      ma5:
+        process: {horizon: 5, std: 0.7, shared: true}
+    methods:
+      tuned_bc: {steps: 20, action_bounds: task}
+      whitened_bc: {steps: 20, action_bounds: task}
+
+  lqg:
+    task: lqg
+    sizes: [10]
+    seeds: [0, 1]
+    test_episodes: 3
+    rollouts: 3
+    noises:
+      ma1:
+        process: {horizon: 1}
+      ma5:
+        process: {horizon: 5}
+        sizes: [5, 10]
+    methods:
+      two_stage: {}
+      whitened_bc: {model: linear}
+
+logs:
+  example:
+    path: example_logs.csv
+    methods:
+      whitened_bc: {model: linear}
+
+theory: {max_horizon: 5, episodes: 20}
+flights: {episodes: 3}

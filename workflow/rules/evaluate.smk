@@ -1,0 +1,24 @@
+rule evaluate:
+    input:
+        policies=scored_policies,
+        test_states=TEST_STATES,
+        code=code("evaluate", task=task_name).files,
+    output:
+        scores=RUN_SCORES,
+    log:
+        f"{RESULTS}/logs/evaluate/{{study}}/{{noise}}/{{method}}/{{size}}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/evaluate/{{study}}/{{noise}}/{{method}}/{{size}}.tsv"
+    priority: lambda wildcards: cost("evaluate", wildcards).seconds
+    conda:
+        "../../envs/simulate.yaml"
+    resources:
+        **measured("evaluate"),
+    params:
+        code=code("evaluate", task=task_name).digest,
+        task=task_name,
+        noise=lambda wildcards: noise_of(wildcards)["process"],
+        seeds=seeds_of,
+        rollouts=lambda wildcards: STUDIES[wildcards.study]["rollouts"],
+    script:
+        "../scripts/evaluate.py"

@@ -1,0 +1,26 @@
+rule write_report:
+    input:
+        scores=[SCORES] if STUDIES else [],
+        tables=THEORY_TABLES,
+        figures=FIGURES,
+        datasets=all_dataset_files,
+        code=code("write_report").files,
+    output:
+        page=REPORT,
+    log:
+        f"{RESULTS}/logs/write_report.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/write_report.tsv"
+    localrule: True
+    conda:
+        "../../envs/figures.yaml"
+    resources:
+        **measured("write_report"),
+    params:
+        code=code("write_report").digest,
+        draft=config["draft"],
+        opening=lambda _: (WORKFLOW / "report" / "workflow.rst").read_text("utf-8"),
+        figures=lambda _: describe_figures(FIGURES, workflow.rules),
+        datasets=lambda _: {name: dataset_files(name) for name in sorted(DATASETS)},
+    script:
+        "../scripts/write_report.py"

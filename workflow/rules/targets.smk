@@ -1,0 +1,38 @@
+rule experts:
+    input:
+        expand(EXPERT, task={study["task"] for study in STUDIES.values()}),
+
+
+rule tables:
+    input:
+        [SCORES, CURVES] if STUDIES else [],
+        expand(METHOD_SCORES, method=METHODS),
+        THEORY_TABLES,
+
+
+rule figures:
+    input:
+        FIGURES,
+
+
+rule datasets:
+    input:
+        all_dataset_files,
+
+
+for each_study in STUDIES:
+
+    rule:
+        name:
+            f"study_{each_study}"
+        input:
+            STUDY_SCORES.format(study=each_study),
+
+
+for each_method in METHODS:
+
+    rule:
+        name:
+            f"method_{each_method}"
+        input:
+            METHOD_SCORES.format(method=each_method),

@@ -1,0 +1,121 @@
+# config/README.md explains every key. `expected` is the phrase that a message uses for a value.
+$schema: https://json-schema.org/draft/2020-12/schema
+type: object
+additionalProperties: false
+properties:
+  results:
+    type: string
+    pattern: ^[^{}]+$
+    expected: a folder's path, as text without braces
+    default: results
+  seed: {type: integer, default: 0}
+  draft: {type: boolean, default: false}
+  experts:
+    type: object
+    additionalProperties: {$ref: "#/$defs/options"}
+    default: {}
+  studies:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/study"}
+    default: {}
+  logs:
+    type: object
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/dataset"}
+    default: {}
+  theory:
+    type: object
+    additionalProperties: false
+    properties:
+      max_horizon: {type: integer, minimum: 1, maximum: 100, default: 15}
+      episodes: {type: integer, minimum: 2, default: 1000}
+  flights:
+    type: object
+    additionalProperties: false
+    properties:
+      episodes: {type: integer, minimum: 1, default: 30}
+
+$defs:
+  name:
+    type: string
+    pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z
+    expected: a name of up to 64 letters, digits and _ . - (in quotes if it looks like a number)
+  numbers: {type: array, items: {type: number}}
+  sizes: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 1}}
+  # Options are checked against the signature in the method's or task's own file.
+  options: {type: [object, "null"]}
+  methods:
+    type: object
+    minProperties: 1
+    additionalProperties: {$ref: "#/$defs/options"}
+    expected: "methods by name, each with its options, such as {bc: {steps: 1000}, two_stage: {}}"
+  columns:
+    type: [array, string]
+    minItems: 1
+    items: {type: string}
+
+  study:
+    type: object
+    additionalProperties: false
+    required: [task, noises, sizes, methods]
+    properties:
+      task: {type: string}
+      noises:
+        type: object
+        minProperties: 1
+        propertyNames: {$ref: "#/$defs/name"}
+        additionalProperties: {$ref: "#/$defs/noise"}
+      sizes: {$ref: "#/$defs/sizes"}
+      methods: {$ref: "#/$defs/methods"}
+      seeds:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {type: integer, minimum: 0}
+        default: [0, 1, 2, 3, 4]
+      test_episodes: {type: integer, minimum: 1, default: 100}
+      rollouts: {type: integer, minimum: 1, default: 100}
+
+  noise:
+    type: object
+    additionalProperties: false
+    required: [process]
+    properties:
+      process: {$ref: "#/$defs/process"}
+      lag: {type: integer, minimum: 1}
+      sizes: {$ref: "#/$defs/sizes"}
+      methods: {$ref: "#/$defs/methods"}
+
+  process:
+    type: object
+    additionalProperties: false
+    properties:
+      horizon: {type: integer, minimum: 0, maximum: 1000}
+      ma: {$ref: "#/$defs/numbers", minItems: 1}
+      ar: {$ref: "#/$defs/numbers"}
+      std: {type: number, exclusiveMinimum: 0}
+      shared: {type: boolean}
+      degrees_of_freedom: {type: number, exclusiveMinimum: 2}
+      hold: {type: integer, minimum: 0, maximum: 1000}
+      push: {$ref: "#/$defs/numbers"}
+    not: {required: [horizon, ma], type: object, expected: horizon or ma but not both}
+
+  dataset:
+    type: object
+    additionalProperties: false
+    required: [path]
+    properties:
+      path: {type: string, minLength: 1}
+      states: {$ref: "#/$defs/columns"}
+      actions: {$ref: "#/$defs/columns"}
+      episode: {type: string}
+      action_bounds: {$ref: "#/$defs/bounds"}
+      methods: {$ref: "#/$defs/methods"}
+
+  bounds:
+    type: array
+    minItems: 2
+    maxItems: 2
+    items: {type: [number, array], items: {type: number}}
+    expected: "[low, high], each one number or a list with one for each action"

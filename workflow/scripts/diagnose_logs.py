@@ -1,0 +1,12 @@
+from steadyhand.atomic import atomic_path
+from steadyhand.diagnostics.diagnosis import diagnose
+from steadyhand.pipeline.job import start
+from steadyhand.storage import load_demonstrations
+
+start(snakemake)
+# The config's seed as it is, so that the command line and Python give the same diagnosis.
+diagnosis = diagnose(load_demonstrations(snakemake.input.demonstrations), snakemake.params.seed)
+print(diagnosis.summary())
+diagnosis.save_html(snakemake.output.html, title=snakemake.wildcards.dataset)
+with atomic_path(snakemake.output.json) as scratch:
+    scratch.write_text(diagnosis.to_json(), encoding="utf-8")

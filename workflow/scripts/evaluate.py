@@ -1,0 +1,26 @@
+from steadyhand.evaluation.scores import score
+from steadyhand.noise import Noise
+from steadyhand.pipeline.job import job_seeds, seed_file, start
+from steadyhand.pipeline.tables import SCORE_COLUMNS, run_cells, write_table
+from steadyhand.policy import load_policy
+from steadyhand.simulation.catalogue import load_task
+from steadyhand.storage import load_demonstrations
+
+start(snakemake)
+wildcards, inputs = snakemake.wildcards, snakemake.input
+task = load_task(snakemake.params.task)
+noise = Noise.from_config(snakemake.params.noise)
+
+rows = []
+# Neither method nor size is part of the seed, so every policy meets the same starts and noise.
+for label, seed in job_seeds(snakemake, "rollouts").items():
+    is_expert = wildcards.method == "expert"
+    policy = load_policy(inputs.policies if is_expert else seed_file(inputs.policies, label))
+    tests = {
+        name: load_demonstrations(seed_file(inputs.test_states, label, name))
+        for name in ("noisy", "clean")
+    }
+    scores = score(task, policy, noise, **tests, rollouts=snakemake.params.rollouts, seed=seed)
+    for metric, value in scores.items():
+        rows.append({**run_cells(wildcards, label), "metric": metric, "value": float(value)})
+write_table(snakemake.output.scores, SCORE_COLUMNS, rows)

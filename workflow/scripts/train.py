@@ -1,0 +1,33 @@
+import logging
+
+from steadyhand.fitting import fit_many
+from steadyhand.noise import Noise
+from steadyhand.pipeline.job import atomic_folder, job_seeds, seed_file, start
+from steadyhand.pipeline.tables import CURVE_COLUMNS, run_cells, write_table
+from steadyhand.simulation.catalogue import load_task
+from steadyhand.storage import load_demonstrations
+
+start(snakemake)
+wildcards, params = snakemake.wildcards, snakemake.params
+
+options = dict(params.options)
+if hint := params.noise_hint:
+    options["horizon"] = hint["lag"] or Noise.from_config(hint["process"]).memory or 1
+if params.simulated_task and hasattr(task := load_task(params.simulated_task), "make_simulator"):
+    options["simulator"] = task.make_simulator()
+
+log = logging.getLogger("steadyhand")
+log.info("fitting %s with %s", wildcards.method, options)
+seeds = job_seeds(snakemake, "fit", wildcards.method, wildcards.size)
+datasets = [load_demonstrations(seed_file(snakemake.input.demonstrations, each)) for each in seeds]
+policies = fit_many(datasets, wildcards.method, list(seeds.values()), **options)
+
+rows = []
+with atomic_folder(snakemake.output.policies) as folder:
+    for label, policy in zip(seeds, policies, strict=True):
+        policy.save(seed_file(folder, label))
+        log.info("seed %d: %s", label, policy.info.get("summary", "done"))
+        curve = policy.info.get("learning_curve", {"step": [], "loss": []})
+        for step, loss in zip(curve["step"], curve["loss"], strict=True):
+            rows.append({**run_cells(wildcards, label), "step": step, "loss": loss})
+write_table(snakemake.output.curves, CURVE_COLUMNS, rows)

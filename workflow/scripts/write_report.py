@@ -1,0 +1,15 @@
+from pathlib import Path
+
+from steadyhand.pipeline.job import start
+from steadyhand.pipeline.report_page import write_report
+
+start(snakemake)
+write_report(
+    Path(snakemake.output.page),
+    opening=snakemake.params.opening,
+    figures=snakemake.params.figures,
+    scores=snakemake.input.scores,
+    tables=snakemake.input.tables,
+    datasets=snakemake.params.datasets,
+    draft=snakemake.params.draft,
+)
