@@ -3,6 +3,7 @@ import pytest
 from scipy.linalg import solve_discrete_are
 
 from steadyhand.noise import Noise
+from steadyhand.policy import Policy
 from steadyhand.rollouts import demonstrate, roll_out
 from steadyhand.tasks import lqg
 
@@ -34,6 +35,11 @@ def test_a_clean_return_is_minus_the_cost_to_go():
     starts = rollouts.episodes.states[rollouts.episodes.starts]
     cost_to_go = solve_discrete_are(lqg.A, lqg.B, lqg.Q, lqg.R)
     np.testing.assert_allclose(rollouts.returns, -(starts @ cost_to_go * starts).sum(1))
+
+
+def test_a_wildly_unstable_policy_still_gets_a_return():
+    returns = roll_out(lqg, Policy.linear([[1e4, 1e4]]), None, 3, seed=0).returns
+    assert np.isfinite(returns).all() and returns.max() < -1e50
 
 
 @pytest.mark.parametrize(("horizon", "limit"), [(1, [-2.370, -1.786]), (5, [-1.583, -0.584])])

@@ -85,6 +85,12 @@ def test_rows_in_contact_leave_nothing_behind_in_the_simulator():
     np.testing.assert_array_equal(together, alone)
 
 
+def test_slow_rows_do_not_put_the_body_to_sleep():
+    at_the_top_of_an_arc = np.tile([0, 1, 0.001, 0.2 / 7.5, 0, 0], (50, 1))
+    next_states = make_simulator()(at_the_top_of_an_arc, np.tile(OFF, (50, 1)))
+    np.testing.assert_allclose(next_states[:, 2], 0.001, rtol=1e-5)
+
+
 @pytest.mark.parametrize(
     ("state", "reward"),
     [

@@ -23,7 +23,7 @@ def score(
 
     Policies scored with one seed meet the same starts and the same noise.
     """
-    scores = {}
+    scores: dict[str, float] = {}
     for name, test, added in (("noisy", noisy, noise), ("clean", clean, None)):
         returns = roll_out(task, policy, added, rollouts, seed).returns
         metrics = {**action_errors(policy, test), "return": float(returns.mean())}

@@ -91,13 +91,13 @@ def learn(
 
 def as_policy(model: PPO) -> Policy:
     """The model's deterministic action on raw states, as plain arrays."""
-    hidden = model.policy.mlp_extractor.policy_net[::2]  # Every other module is a tanh.
-    layers: list[Any] = [*hidden, model.policy.action_net]
+    modules = [*model.policy.mlp_extractor.policy_net, model.policy.action_net]
+    layers = [module for module in modules if isinstance(module, torch.nn.Linear)]
     scaling: Any = model.get_vec_normalize_env()
     return Policy(
         weights=tuple(layer.weight.detach().double().numpy().T[None].copy() for layer in layers),
         biases=tuple(layer.bias.detach().double().numpy()[None] for layer in layers),
-        activation="tanh",
+        activation=model.policy.activation_fn.__name__.lower(),
         state_offset=scaling.obs_rms.mean,
         state_scale=np.sqrt(scaling.obs_rms.var + scaling.epsilon),
         low=scaling.action_space.low.astype(np.float64),

@@ -9,6 +9,7 @@ from steadyhand.simulator import Simulator
 
 ACTION_BOUNDS = None
 EPISODE_STEPS = 200
+DIVERGED = 1e50  # An unstable policy's episode ends at a state this large, before it overflows.
 
 A = np.array([[1.0, 0.1], [0.0, 1.0]])
 B = np.array([[0.005], [0.1]])
@@ -65,7 +66,7 @@ class Bricks:
         states = self._states[running]
         costs = (states @ Q * states).sum(1) + (actions @ R * actions).sum(1)
         self._states[running] = next_states = _advance(states, actions)
-        return next_states, -costs, np.zeros(len(running), dtype=bool)
+        return next_states, -costs, (np.abs(next_states) > DIVERGED).any(1)
 
     def set_states(self, running: np.ndarray, states: np.ndarray) -> None:
         self._states[running] = states

@@ -68,10 +68,9 @@ class Lander(stock.LunarLander):
         EzPickle.__init__(self, render_mode)
         # Box2D caps a step at 2 m and a quarter turn, so no episode leaves these bounds.
         self.observation_space = spaces.Box(-2000.0, 2000.0, (6,), np.float32)
-        self.world.allowSleeping = False  # The sleep timer would be hidden state.
         self.world.contactListener = self._sensor = _GroundSensor()
         self._build_terrain()
-        self._body = self.world.CreateDynamicBody()
+        self._body = self.world.CreateDynamicBody(allowSleep=False)  # Its timer is hidden state.
         self._body.CreatePolygonFixture(
             vertices=geometry.BODY_METRES.tolist(), density=5.0, friction=0.1
         )
