@@ -9,7 +9,8 @@ from steadyhand.atomic import atomic_path
 
 def read_frame(path: str | os.PathLike[str]) -> pd.DataFrame:
     # Names stay text, also where they look like a number or a missing value.
-    return pd.read_csv(path, converters=dict.fromkeys(("study", "noise", "method"), str))
+    names = dict.fromkeys(("study", "noise", "method"), str)
+    return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=["", "nan"])
 
 
 def write_frame(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:

@@ -10,25 +10,35 @@ import seaborn as sns
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
+from matplotlib.ticker import LogLocator
 
 from steadyhand.atomic import atomic_path
+from steadyhand.figures.looks import KNOWN
 
 DRAFT_NOTICE = "QUICK RUN WITH SMALL SETTINGS: THESE ARE NOT THE REAL RESULTS"
 INK = "0.25"  # For whatever is not a method.
+THEME = {
+    "axes.edgecolor": "0.6",
+    "grid.color": "0.92",
+    "xtick.bottom": True,
+    "ytick.left": True,
+    "legend.edgecolor": "none",
+    "legend.framealpha": 1.0,
+    "lines.markersize": 6.5,
+    "lines.markeredgecolor": "white",
+    "lines.markeredgewidth": 0.5,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.07,
+    "pdf.fonttype": 42,  # Text stays text, as journals ask.
+}
 
 
 def new_figure(
     title: str, rows: int, columns: int, panel: tuple[float, float] = (4.6, 3.4), **grid: Any
 ) -> tuple[Figure, np.ndarray]:
     """A figure and its (rows, columns) axes. `panel` is one panel's size in inches."""
-    settings = {"grid.color": "0.92", "axes.edgecolor": "0.6", "pdf.fonttype": 42}
-    ticks = {"xtick.bottom": True, "ytick.left": True, "xtick.color": "0.6", "ytick.color": "0.6"}
-    labels = {"xtick.labelcolor": "0.15", "ytick.labelcolor": "0.15", "legend.frameon": False}
-    sns.set_theme(
-        "paper", "whitegrid", font="DejaVu Sans", font_scale=1.1, rc=settings | ticks | labels
-    )
-    size = max(panel[0] * columns, 7.0), panel[1] * rows + 0.7
+    sns.set_theme("paper", "whitegrid", font="DejaVu Sans", font_scale=1.1, rc=THEME)
+    size = max(panel[0] * columns, 7.0), panel[1] * rows + 0.8
     figure = Figure(figsize=size, layout="constrained")
     figure.suptitle(title, weight="bold")
     axes = figure.subplots(rows, columns, squeeze=False, **grid)
@@ -45,7 +55,7 @@ def log_y(ax: Axes) -> None:
         steps = np.arange(1, 10) if decades < 0.8 else (1, 2, 5)
         ax.yaxis.set_major_locator(LogLocator(subs=list(steps)))
         ax.yaxis.set_major_formatter("{x:g}")
-    ax.yaxis.set_minor_formatter(NullFormatter())
+    ax.set_yticks([], minor=True)
 
 
 def say_empty(ax: Axes, reason: str) -> None:
@@ -62,12 +72,13 @@ def shared_legend(figure: Figure) -> None:
             entries.setdefault(label, handle)
         if legend := ax.get_legend():
             legend.remove()
-    if entries:
-        lines = np.ceil(len(entries) / int(figure.get_figwidth() / 1.3))
-        columns = int(np.ceil(len(entries) / lines))
-        figure.legend(
-            entries.values(), entries, loc="outside lower center", ncols=columns, columnspacing=1.4
-        )
+    if not entries:
+        return
+    rank = {look.label: place for place, look in enumerate(KNOWN.values())}
+    labels = sorted(entries, key=lambda label: rank.get(label, len(rank)))
+    lines = np.ceil(len(labels) / int(figure.get_figwidth() / 1.3))
+    layout = {"ncols": int(np.ceil(len(labels) / lines)), "columnspacing": 1.4}
+    figure.legend([entries[each] for each in labels], labels, loc="outside lower center", **layout)
 
 
 def mark_draft(figure: Figure) -> None:

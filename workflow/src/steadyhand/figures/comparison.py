@@ -57,7 +57,7 @@ def draw(ax: Axes, rows: pd.DataFrame, view: View, noises: Noises) -> str:
     """Draw one view, and return the words that say which it is."""
     if view.size is None:
         against_episodes(ax, view.select(rows))
-        return f"noise: {noise_labels(noises)[view.noises[0]]}"
+        return f"training noise: {noise_labels(noises)[view.noises[0]]}"
     _against_noise(ax, view.select(rows), view.noises, noises)
     return f"{view.size} training episodes"
 
@@ -74,7 +74,7 @@ def against_episodes(ax: Axes, rows: pd.DataFrame) -> None:
             _points(ax, own["trajectories"].to_numpy(), own, method)
         else:
             own = own.sort_values("trajectories")
-            style = {"color": color, "marker": marker, "markersize": 6, "label": label}
+            style = {"color": color, "marker": marker, "label": label}
             sns.lineplot(
                 own, x="trajectories", y="mean", errorbar=None, ax=ax, legend=False, **style
             )
@@ -105,7 +105,7 @@ def _against_noise(ax: Axes, rows: pd.DataFrame, shown: list[str], noises: Noise
     ax.set_xticks(range(len(shown)), wrapped)
     ax.set(
         xlim=(-0.5, len(shown) - 0.5),
-        xlabel="Noise (H: steps that it remembers)" if sums else "Noise",
+        xlabel="Training noise" + " (H: steps that it remembers)" * bool(sums),
     )
     ax.grid(False, axis="x")
 
@@ -113,17 +113,8 @@ def _against_noise(ax: Axes, rows: pd.DataFrame, shown: list[str], noises: Noise
 def _points(ax: Axes, places: np.ndarray, rows: pd.DataFrame, method: str) -> None:
     label, color, marker = look(method)
     ax.vlines(places, rows["low"], rows["high"], color=color, linewidth=1.2)
-    size = 9 if method == "expert" else 6
-    ax.plot(
-        places,
-        rows["mean"],
-        marker,
-        color=color,
-        label=label,
-        markersize=size,
-        markeredgecolor="white",
-        markeredgewidth=0.5,
-    )
+    size = 10 if method == "expert" else None  # A star looks smaller than it is.
+    ax.plot(places, rows["mean"], marker, color=color, label=label, markersize=size)
 
 
 def _shape(settings: Mapping[str, Any]) -> set[str]:

@@ -17,7 +17,7 @@ def plot_episode_norm(summary: pd.DataFrame, test: str, noise: str) -> Figure:
     comparison.against_episodes(ours, rows[rows["method"] != "expert"])
     for method, means in published.EPISODE_NORM[test].items():
         label, color, marker = look(method)
-        style = {"color": color, "marker": marker, "markersize": 6, "linestyle": "--"}
+        style = {"color": color, "marker": marker, "linestyle": "--"}
         sns.lineplot(x=published.SIZES, y=means, label=label, legend=False, ax=theirs, **style)
     ours.set_title("Ours: mean and 95% interval over seeds")
     ours.set_ylabel("Norm of an episode's action errors\n(the paper's “MSE”)")

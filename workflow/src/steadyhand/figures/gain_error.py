@@ -45,7 +45,7 @@ def _split(view: View, bounded: set[str]) -> list[View]:
 def _draw_bound(ax: Axes, rows: pd.DataFrame, view: View) -> None:
     if view.size is None:
         bounds = rows.groupby("trajectories")["bound"].first()
-        ax.plot(bounds, color="black", marker="_" if len(bounds) == 1 else "", label=BOUND_LABEL)
+        ax.plot(bounds, color="black", marker="_", markeredgecolor="black", label=BOUND_LABEL)
     else:
         for place, bound in enumerate(rows.groupby("noise")["bound"].first()[view.noises]):
             ax.plot([place - 0.4, place + 0.4], [bound, bound], color="black", label=BOUND_LABEL)

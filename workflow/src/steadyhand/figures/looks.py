@@ -18,13 +18,13 @@ KNOWN = {
     "doubil": Look("DoubIL", "#E69F00", "s"),
     "residuil": Look("ResiduIL", "#009E73", "^"),
     "two_stage": Look("Two-stage", "#CC79A7", "v"),
-    "tuned_bc": Look("Tuned BC", "#56B4E9", "P"),
+    "tuned_bc": Look("Tuned BC", "#56B4E9", "X"),
     "whitened_bc": Look("Whitened BC", "#0072B2", "D"),
     "expert": Look("Expert", "#000000", "*"),
 }
 # From Paul Tol's muted palette, which is also colour-blind safe.
 SPARE_COLORS = ("#332288", "#882255", "#999933", "#117733", "#AA4499", "#44AA99", "#CC6677")
-SPARE_MARKERS = ("X", "p", "<", ">", "h", "d")
+SPARE_MARKERS = ("P", "p", "<", ">", "h", "d")
 
 
 def look(method: str) -> Look:

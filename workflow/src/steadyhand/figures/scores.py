@@ -27,7 +27,7 @@ def plot_scores(
         for ax, test in zip(pair, ("noisy", "clean"), strict=True):
             rows = summary[summary["metric"] == f"{metric}_{test}"]
             which = comparison.draw(ax, rows, view, noises)
-            ax.set_title(f"{test.capitalize()} {measured_on}; {which}")
+            ax.set_title(f"{test.capitalize()} {measured_on} ({which})")
             if metric == "return":
                 _scale_returns(ax, view.select(rows)["mean"])
         pair[0].set_ylabel(axis_label)

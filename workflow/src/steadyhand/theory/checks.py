@@ -30,7 +30,7 @@ def check_theory(max_horizon: int, episodes: int, seed: int) -> pd.DataFrame:
     | `theorem_1`, `theorem_2` | the bound on PRMSE | PRMSE of a fitted policy |
     | `theorem_3` | κ · PRMSE | RMSE of the same policies |
     | `cost_noisy` | c · κ · PRMSE | the worst relative cost gap at that PRMSE |
-    | `cost_clean` | none | the same on episodes without noise |
+    | `cost_clean` | c′ · PRMSE² | the same on episodes without noise |
     """
     rows: list[tuple] = []
     for horizon in range(1, max_horizon + 1):
@@ -73,6 +73,12 @@ def _error_bounds(moments: Moments, demos: Demonstrations, horizon: int) -> Iter
 def _cost_gaps(moments: Moments, horizon: int) -> Iterator[Row]:
     cost = partial(noisy_cost, horizon=horizon)
     slope = cost_gap.sensitivity(cost, moments) * _kappa(moments)
+    curvature = cost_gap.clean_curvature(moments)
     for prmse in PRMSE_GRID:
         yield "cost_noisy", prmse, slope * prmse, cost_gap.worst_gap(cost, moments, prmse)
-        yield "cost_clean", prmse, np.nan, cost_gap.worst_gap(clean_cost, moments, prmse)
+        yield (
+            "cost_clean",
+            prmse,
+            curvature * prmse**2,
+            cost_gap.worst_gap(clean_cost, moments, prmse),
+        )

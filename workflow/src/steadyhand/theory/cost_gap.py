@@ -7,8 +7,9 @@ such limit, so the theorem's own `c` does not apply and only the growth can be c
 from collections.abc import Callable
 
 import numpy as np
+from scipy.linalg import eigh, solve_discrete_lyapunov
 
-from steadyhand.tasks.lqg import true_gain
+from steadyhand.tasks.lqg import A, B, Q, R, solve_riccati, true_gain
 from steadyhand.theory.stationary import Moments
 
 DIRECTIONS = 48
@@ -36,3 +37,14 @@ def sensitivity(cost: Cost, moments: Moments) -> float:
     nudges = step * np.eye(gain.size)
     slope = np.array([cost(gain + each) - cost(gain - each) for each in nudges]) / (2 * step)
     return float(np.sqrt(slope @ np.linalg.solve(moments.covariance, slope)) / cost(gain))
+
+
+def clean_curvature(moments: Moments) -> float:
+    """The `c′` for which the worst gap without noise is `c′ · PRMSE²` to second order.
+
+    There the expert is optimal, so an error `Δ` adds just `(R + BᵀPB) (Δ s)²` at each step.
+    """
+    cost_to_go, gain = solve_riccati(A, B, Q, R)
+    visits = solve_discrete_lyapunov(A + B @ gain, np.eye(len(A)))
+    worst = eigh(visits, moments.forecast_covariance, eigvals_only=True)[-1]
+    return float((R + B.T @ cost_to_go @ B).item() * worst / np.trace(cost_to_go))
