@@ -1,0 +1,72 @@
+# make               reproduce everything, into results/
+# make quick         every rule at small sizes
+# make test          linters and tests
+# make test-conda    the quick config, each rule in its own conda environment
+# make test-slurm    the quick config on a one-node Slurm (as root; see docs/cluster.md)
+# make test-install  the package, installed from a wheel and from a git URL
+# make bench         speed beside a plain baseline
+# make pins          move the lock file and the conda pins to the newest versions
+
+PYTHON ?= python3
+CORES ?= 8
+
+# Jobs run side by side, and threads that outnumber the cores are many times slower.
+export OMP_NUM_THREADS := 1
+export OPENBLAS_NUM_THREADS := 1
+export MKL_NUM_THREADS := 1
+
+BIN := .venv/bin
+# A virtual environment holds absolute paths, so one that was moved is built again.
+VENV := .venv/installed-$(firstword $(shell pwd -P | cksum))
+MOVED := $(filter-out $(VENV),$(wildcard .venv/installed-*))
+# Where the user has no conda, micromamba installs one into build/.
+ifeq ($(shell command -v conda),)
+CONDA := build/conda/condabin/conda
+export PATH := $(PATH):$(CURDIR)/$(dir $(CONDA))
+endif
+
+.PHONY: all quick test lint test-conda test-slurm test-install bench pins
+
+all: $(VENV)
+	$(BIN)/snakemake --cores $(CORES)
+
+quick: $(VENV)
+	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses $(CORES) --dist loadfile
+
+lint: $(VENV)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+test-conda: $(VENV) $(CONDA)
+	$(BIN)/pytest -m conda tests/deployment
+
+test-slurm: $(VENV)
+	tests/deployment/with_slurm.sh $(BIN)/pytest -m slurm tests/deployment
+
+test-install: $(VENV)
+	$(BIN)/pytest -m install tests/deployment
+
+bench: $(VENV)
+	$(BIN)/python benchmarks/training_speed.py
+	$(BIN)/python benchmarks/interfaces.py
+
+pins: $(VENV) $(CONDA)
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \
+		--no-annotate --custom-compile-command "make pins" --quiet --output-file requirements.lock
+	$(BIN)/python envs/refresh_pins.py
+
+# The lock is read as constraints, so a CPU build of torch brings none of the CUDA packages in it.
+$(VENV): pyproject.toml requirements.lock
+	$(PYTHON) -m venv $(if $(MOVED),--clear) .venv
+	$(BIN)/pip install --constraint requirements.lock --editable ".[dev]"
+	touch $@
+
+build/conda/condabin/conda:
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/conda --channel conda-forge conda

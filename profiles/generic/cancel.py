@@ -1,0 +1,12 @@
+#!/usr/bin/env python3
+"""Cancel jobs that submit.py printed."""
+
+import subprocess
+import sys
+
+from schedulers import SCHEDULERS, Job
+
+if __name__ == "__main__":
+    jobs = [Job.parse(word) for word in sys.argv[1:]]
+    cancel = SCHEDULERS[jobs[0].scheduler].cancel
+    sys.exit(subprocess.call([cancel, *(job.number for job in jobs)]))
