@@ -6,7 +6,7 @@ import pytest
 from matplotlib.colors import same_color
 from PIL import Image
 
-from steadyhand.analysis.flights import STATE_COLUMNS
+from steadyhand.analysis.flights import ACTION_COLUMNS, STATE_COLUMNS
 from steadyhand.analysis.intervals import CASE, compare_to_bound, summarise
 from steadyhand.figures import canvas, comparison
 from steadyhand.figures.animation import animate_flights
@@ -115,14 +115,20 @@ def test_a_study_with_nothing_to_draw_says_so():
         assert figure.axes[0].texts[0].get_text().startswith("No method of this study")
 
 
-def test_a_diverged_seed_leaves_the_other_methods_readable(tmp_path):
+@pytest.mark.parametrize("blow_up", [1e40, np.inf, np.nan])
+def test_a_diverged_seed_leaves_the_other_methods_readable(tmp_path, blow_up):
     scores = made_up_scores({"ma2": [5, 20]})
     scores.loc[scores["metric"].str.startswith("return"), "value"] *= -1
-    scores.loc[(scores["method"] == "bc") & (scores["seed"] == 0), "value"] *= 1e40
+    scores.loc[(scores["method"] == "bc") & (scores["seed"] == 0), "value"] *= blow_up
     for metric in ("mse", "return"):
         figure = plot_scores(summarise(scores), "s", metric, NOISES)
         canvas.save(figure, [tmp_path / "figure.png"], draft=False)
-        assert figure.axes[0].get_yscale() in ("log", "symlog")
+        ax = figure.axes[0]
+        low, high = ax.get_ylim()
+        assert all(low < mean < high for mean in lines(ax, "mine")[0].get_ydata())
+        assert ax.get_yscale() != "linear" or high - low < 10
+        notes = [text.get_text() for text in ax.texts]
+        assert notes == ([] if np.isfinite(blow_up) else ["Diverged, so points are missing: BC"])
 
 
 def test_saving_repeats_exactly_and_marks_a_draft(tmp_path):
@@ -140,7 +146,7 @@ def test_saving_repeats_exactly_and_marks_a_draft(tmp_path):
 
 def test_the_longest_flight_makes_a_small_animation_that_moves(tmp_path):
     time = np.linspace(0, 1, 1000)
-    flight = pd.DataFrame(0.0, range(1000), STATE_COLUMNS).assign(
+    flight = pd.DataFrame(0.5, range(1000), STATE_COLUMNS + ACTION_COLUMNS).assign(
         step=range(1000), x=0.5 * np.sin(9 * time), y=1.4 * (1 - time), angle=time, **{"return": 1}
     )
     parts = [flight.assign(method="expert"), flight[:300].assign(method="bc")]

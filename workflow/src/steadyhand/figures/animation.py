@@ -22,16 +22,17 @@ LAST_FRAME_MS = 2000
 
 
 def animate_flights(flights: pd.DataFrame, path: str | os.PathLike[str], *, draft: bool) -> None:
-    """`flights` holds one episode of each method."""
+    """`flights` holds one episode of the expert and of each method."""
     by_method = dict(list(flights.groupby("method", sort=False)))
     figure, (axes,) = canvas.new_figure(
-        "The same start and the same noise", 1, len(by_method), (3.0, 2.9)
+        "The same start and the same noise", 1, len(by_method), (3.0, 2.7)
     )
     if draft:
         canvas.mark_draft(figure)
     landers = []
     for ax, (method, flight) in zip(axes, by_method.items(), strict=True):
         draw_landscape(ax, flights)
+        ax.plot("x", "y", ":", data=by_method["expert"], color="0.55", linewidth=1)
         ax.set(title=look(method).label, xticks=[], yticks=[])
         ax.spines[:].set_visible(True)
         landers.append(_Lander(ax, flight, look(method).color))
@@ -50,7 +51,8 @@ def animate_flights(flights: pd.DataFrame, path: str | os.PathLike[str], *, draf
         frames.append(Image.fromarray(np.asarray(screen.buffer_rgba())).convert("RGB"))
 
     # With one palette for all frames, the file stores only what changes between them.
-    palette = frames[-1].quantize(128, Image.Quantize.FASTOCTREE)
+    some = Image.fromarray(np.vstack([np.asarray(frame) for frame in frames[::-7]]))
+    palette = some.quantize(128, Image.Quantize.FASTOCTREE)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
     durations = [FRAME_MS] * len(rest) + [LAST_FRAME_MS]
     with atomic_path(path) as scratch:
@@ -60,20 +62,28 @@ def animate_flights(flights: pd.DataFrame, path: str | os.PathLike[str], *, draf
 
 
 class _Lander:
-    """One flight's body, trail and caption."""
+    """One flight's body, flame, trail and caption."""
 
     def __init__(self, ax: Axes, flight: pd.DataFrame, color: str) -> None:
         self._states = flight.loc[:, "x":"spin"].to_numpy()
+        self._throttle = flight["main_engine"].clip(0, 1).to_numpy()
         self._return = flight["return"].iloc[0]
         (self._trail,) = ax.plot([], [], color=color, linewidth=1.2, alpha=0.7, animated=True)
         self._body = Polygon(body_outline(self._states[0]), color=color, animated=True)
+        self._flame = Polygon(np.zeros((3, 2)), color="#F0C808", linewidth=0, animated=True)
         ax.add_patch(self._body)
+        ax.add_patch(self._flame)
         self._caption = ax.text(0.03, 0.97, "", va="top", transform=ax.transAxes, animated=True)
 
     def at(self, step: int) -> list[Artist]:
         flown = self._states[: step + 1]
         self._trail.set_data(flown[:, 0], flown[:, 1])
-        self._body.set_xy(body_outline(flown[-1]))
+        corners = body_outline(flown[-1])
+        self._body.set_xy(corners)
+        top, base = corners[[0, 5]].mean(0), corners[[2, 3]].mean(0)
+        tip = base + (base - top) * self._throttle[len(flown) - 1]
+        self._flame.set_xy([*(base + corners[[2, 3]]) / 2, tip])
         if len(flown) == len(self._states):
+            self._flame.set_visible(False)
             self._caption.set_text(f"Return {self._return:.0f}".replace("-", "−"))
-        return [self._trail, self._body, self._caption]
+        return [self._trail, self._flame, self._body, self._caption]

@@ -15,7 +15,7 @@ from matplotlib.ticker import LogLocator
 from steadyhand.atomic import atomic_path
 from steadyhand.figures.looks import KNOWN
 
-DRAFT_NOTICE = "QUICK RUN WITH SMALL SETTINGS: THESE ARE NOT THE REAL RESULTS"
+DRAFT_NOTICE = "QUICK RUN: THESE ARE NOT THE REAL RESULTS"
 INK = "0.25"  # For whatever is not a method.
 THEME = {
     "axes.edgecolor": "0.6",
@@ -52,7 +52,7 @@ def log_y(ax: Axes) -> None:
     low, high = ax.get_ylim()
     decades = np.log10(high / low)
     if decades < 3.5:
-        steps = np.arange(1, 10) if decades < 0.8 else (1, 2, 5)
+        steps = range(1, 10) if decades < 0.8 else (1, 2, 3, 5, 7) if decades < 1.7 else (1, 2, 5)
         ax.yaxis.set_major_locator(LogLocator(subs=list(steps)))
         ax.yaxis.set_major_formatter("{x:g}")
     ax.set_yticks([], minor=True)

@@ -63,43 +63,35 @@ def draw(ax: Axes, rows: pd.DataFrame, view: View, noises: Noises) -> str:
 
 
 def against_episodes(ax: Axes, rows: pd.DataFrame) -> None:
-    sizes = sorted(set(rows.loc[rows["method"] != "expert", "trajectories"]))
-    for method in in_order(rows["method"]):
-        own, (label, color, marker) = rows[rows["method"] == method], look(method)
-        if method == "expert":
-            mean, low, high = own[["mean", "low", "high"]].iloc[0]
-            ax.axhline(mean, color=color, linestyle="--", label=label)
-            ax.axhspan(low, high, color=color, alpha=0.08, linewidth=0)
-        elif len(own) == 1:
-            _points(ax, own["trajectories"].to_numpy(), own, method)
-        else:
-            own = own.sort_values("trajectories")
-            style = {"color": color, "marker": marker, "label": label}
-            sns.lineplot(
-                own, x="trajectories", y="mean", errorbar=None, ax=ax, legend=False, **style
-            )
-            ax.fill_between(
-                own["trajectories"], own["low"], own["high"], color=color, alpha=0.14, linewidth=0
-            )
-    if sizes and sizes[-1] >= 8 * sizes[0]:
-        ax.set_xscale("log")
-        ax.set_xticks([], minor=True)
+    _name_failures(ax, rows)
+    is_expert = rows["method"] == "expert"
+    for mean, low, high in rows.loc[is_expert, ["mean", "low", "high"]].to_numpy():
+        label, color, _ = look("expert")
+        ax.axhline(mean, color=color, linestyle="--", label=label)
+        ax.axhspan(low, high, color=color, alpha=0.06, linewidth=0)
+
+    learners = rows[~is_expert].sort_values("trajectories")
+    sizes = learners["trajectories"].unique()
+    is_wide = sizes[-1] >= 8 * sizes[0]
+    spacing = min(np.diff(np.log(sizes) if is_wide else sizes), default=1)
+    for method, shift in _shifts(learners, spacing / 2).items():
+        own = learners[learners["method"] == method]
+        episodes = own["trajectories"].to_numpy()
+        _series(ax, episodes * np.exp(shift) if is_wide else episodes + shift, own, method)
+    ax.set_xscale("log" if is_wide else "linear")
     ax.set_xticks(sizes, map(str, sizes))
+    ax.set_xticks([], minor=True)
     ax.set(xlabel="Training episodes", ylabel="")
+    ax.grid(False, axis="x")
 
 
 def _against_noise(ax: Axes, rows: pd.DataFrame, shown: list[str], noises: Noises) -> None:
-    methods = in_order(rows["method"])
+    _name_failures(ax, rows)
     # Lines join moving sums alone, since only they lie along one scale.
     sums = [name for name in shown if _horizon(noises[name]) is not None]
-    for number, method in enumerate(methods):
+    for method, shift in _shifts(rows, 1).items():
         own = rows[rows["method"] == method].set_index("noise").reindex(shown)
-        places = np.arange(len(shown)) + (number - (len(methods) - 1) / 2) * 0.6 / max(
-            len(methods), 5
-        )
-        joined = own["mean"].where(own.index.isin(sums))
-        ax.plot(places, joined, color=look(method).color, linewidth=1, alpha=0.6)
-        _points(ax, places, own, method)
+        _series(ax, np.arange(len(shown)) + shift, own, method, joined=own.index.isin(sums))
     labels = [noise_labels(noises)[name] for name in shown]
     wrapped = [label if label.startswith("H =") else label.replace(" ", "\n") for label in labels]
     ax.set_xticks(range(len(shown)), wrapped)
@@ -110,11 +102,29 @@ def _against_noise(ax: Axes, rows: pd.DataFrame, shown: list[str], noises: Noise
     ax.grid(False, axis="x")
 
 
-def _points(ax: Axes, places: np.ndarray, rows: pd.DataFrame, method: str) -> None:
+def _name_failures(ax: Axes, rows: pd.DataFrame) -> None:
+    """A mean that is not finite has no place on the axis, but must not just vanish."""
+    if failed := in_order(rows.loc[~np.isfinite(rows["mean"]), "method"]):
+        names = ", ".join(look(method).label for method in failed)
+        ax.text(0.02, 0.02, f"Diverged, so points are missing: {names}", transform=ax.transAxes)
+
+
+def _shifts(rows: pd.DataFrame, spacing: float) -> dict[str, float]:
+    """How far to move each method sideways, so that no interval hides another."""
+    methods = in_order(rows["method"])
+    places = np.arange(len(methods)) - (len(methods) - 1) / 2
+    return dict(zip(methods, places * 0.6 * spacing / max(len(methods), 5), strict=True))
+
+
+def _series(
+    ax: Axes, places: np.ndarray, rows: pd.DataFrame, method: str, joined: np.ndarray | bool = True
+) -> None:
     label, color, marker = look(method)
-    ax.vlines(places, rows["low"], rows["high"], color=color, linewidth=1.2)
+    means = rows["mean"].to_numpy()
+    sns.lineplot(x=places, y=np.where(joined, means, np.nan), color=color, errorbar=None, ax=ax)
+    ax.vlines(places, rows["low"], rows["high"], color=color, linewidth=1.1, alpha=0.75)
     size = 10 if method == "expert" else None  # A star looks smaller than it is.
-    ax.plot(places, rows["mean"], marker, color=color, label=label, markersize=size)
+    ax.plot(places, means, marker, color=color, label=label, markersize=size)
 
 
 def _shape(settings: Mapping[str, Any]) -> set[str]:

@@ -11,7 +11,7 @@ from steadyhand.figures.landscape import draw_landscape
 
 
 def plot_confounding(paths: pd.DataFrame) -> Figure:
-    title = "Where cloning and ResiduIL disagree, along the expert's noisy flights"
+    title = "Estimated confounding along the expert's noisy flights"
     figure, ((ax,),) = canvas.new_figure(title, 1, 1, (7.4, 4.6))
     figure.set_layout_engine("compressed")
     draw_landscape(ax, paths)

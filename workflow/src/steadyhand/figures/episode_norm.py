@@ -26,6 +26,7 @@ def plot_episode_norm(summary: pd.DataFrame, test: str, noise: str) -> Figure:
         xlabel="Training episodes",
         xticks=published.SIZES,
     )
+    theirs.grid(False, axis="x")
     canvas.log_y(ours)
     canvas.shared_legend(figure)
     return figure

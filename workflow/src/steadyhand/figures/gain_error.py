@@ -28,7 +28,7 @@ def plot_gain_error(errors: pd.DataFrame, study: str, noises: comparison.Noises)
     for ax, view in zip(axes, views, strict=True):
         which = comparison.draw(ax, rows, view, noises)
         holds = view.noises[0] in bounded
-        ax.set_title(f"{'Gaussian ARMA noise' if holds else 'Assumptions broken'}\n{which}")
+        ax.set_title(f"{'Gaussian ARMA' if holds else 'Assumptions broken'}\n{which}")
         if holds:
             _draw_bound(ax, view.select(rows), view)
     axes[0].set_ylabel(r"Root mean square over seeds of $\Vert\hat{K} - K\Vert$")
@@ -45,7 +45,9 @@ def _split(view: View, bounded: set[str]) -> list[View]:
 def _draw_bound(ax: Axes, rows: pd.DataFrame, view: View) -> None:
     if view.size is None:
         bounds = rows.groupby("trajectories")["bound"].first()
-        ax.plot(bounds, color="black", marker="_", markeredgecolor="black", label=BOUND_LABEL)
+        ax.plot(bounds, color="black", label=BOUND_LABEL)
+        if len(bounds) == 1:
+            ax.axhline(bounds.item(), color="black")
     else:
         for place, bound in enumerate(rows.groupby("noise")["bound"].first()[view.noises]):
             ax.plot([place - 0.4, place + 0.4], [bound, bound], color="black", label=BOUND_LABEL)

@@ -10,7 +10,7 @@ FLOOR = -0.2
 
 def draw_landscape(ax: Axes, paths: pd.DataFrame) -> None:
     """Terrain and pad, undistorted, in a frame that holds the paths' `x` and `y`."""
-    ax.fill_between(*TERRAIN.T, -1, color="0.82", linewidth=0)
+    ax.fill_between(TERRAIN[:, 0], TERRAIN[:, 1], -1, color="0.82", linewidth=0)
     ground = TERRAIN[abs(TERRAIN[:, 0]).argmin(), 1]
     ax.plot(PAD, [ground, ground], color="0.25", linewidth=3, solid_capstyle="butt")
     reach = min(max(paths["x"].abs().max() + 0.12, 0.6), 1.0)

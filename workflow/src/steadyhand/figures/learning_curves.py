@@ -15,7 +15,7 @@ def plot_learning_curves(curves: pd.DataFrame, study: str) -> Figure:
     methods = in_order(curves["method"])
     columns = min(max(len(methods), 1), COLUMNS)
     rows = max(-(-len(methods) // columns), 1)
-    title = f"Study “{study}”: training loss, one line a fit"
+    title = f"Study “{study}”: training loss, one line for each fit"
     figure, axes = canvas.new_figure(title, rows, columns, (3.4, 2.7))
     for ax in axes.flat[len(methods) :]:
         canvas.say_empty(ax, "" if methods else "No method of this study records its loss.")
@@ -27,7 +27,8 @@ def plot_learning_curves(curves: pd.DataFrame, study: str) -> Figure:
         sns.lineplot(own, x="step", y="loss", units=fit, estimator=None, ax=ax, **style)
         ax.set(title=label, xlabel="Training step", ylabel="The method's own loss")
         ax.xaxis.set(
-            major_locator=MaxNLocator(5, integer=True), major_formatter=EngFormatter(sep="")
+            major_locator=MaxNLocator(6, steps=[1, 2, 5], integer=True),
+            major_formatter=EngFormatter(sep=""),
         )
         if 0 < 20 * own["loss"].min() < own["loss"].max():
             canvas.log_y(ax)

@@ -1,5 +1,6 @@
 """One metric of any study, with noise and without."""
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -39,6 +40,7 @@ def plot_scores(
 
 def _scale_returns(ax: Axes, means: pd.Series) -> None:
     """Costs can span decades: an unstable policy's has no limit."""
-    if means.max() < 0 and means.min() < 20 * means.max():
+    means = means[np.isfinite(means)]
+    if means.max() < 0 and means.min() < 100 * means.max():
         ax.set_yscale("symlog", linthresh=-means.max() / 10)
         ax.set_ylim(2 * means.min(), means.max() / 2)

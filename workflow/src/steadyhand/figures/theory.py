@@ -55,7 +55,7 @@ def _draw_bias(ax: Axes, checks: pd.DataFrame) -> None:
     for state in ("position", "velocity"):
         rows = checks[checks["claim"] == f"bias_{state}"]
         sns.lineplot(rows, x="horizon", y="theory", color=canvas.INK, linewidth=1, ax=ax)
-        style = {"facecolor": "white", "edgecolor": "black", "linewidth": 1, "zorder": 3}
+        style = {"facecolor": "white", "edgecolor": "black", "linewidth": 1, "s": 22, "zorder": 3}
         sns.scatterplot(rows, x="horizon", y="measured", ax=ax, **style)
         end = rows[["horizon", "theory"]].iloc[-1]
         ax.annotate(state, end, (0, -22), textcoords="offset points", ha="right")
@@ -79,7 +79,7 @@ def _scatter(ax: Axes, rows: pd.DataFrame, x: str) -> None:
     for (horizon, own), color, marker in zip(
         rows.groupby("horizon"), COLORS, MARKERS, strict=False
     ):
-        style = {"color": color, "marker": marker, "label": f"H = {horizon}", "zorder": 3}
+        style = {"color": color, "marker": marker, "label": f"H = {horizon}", "s": 22, "zorder": 3}
         sns.scatterplot(own, x=x, y="measured", legend=False, ax=ax, **style)
     ax.set(xscale="log", yscale="log")
     ax.minorticks_off()

@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy.linalg import eigh
 
 from steadyhand.tasks.lqg import A, B, true_gain
 from steadyhand.theory.stationary import expert_moments
@@ -10,8 +9,8 @@ from steadyhand.theory.stationary import expert_moments
 
 def kappa(covariance: np.ndarray, forecast: np.ndarray) -> float:
     """The root of the largest generalised eigenvalue of `(Σ, M Σ Mᵀ)`."""
-    predicted = forecast @ covariance @ forecast.T
-    return float(np.sqrt(eigh(covariance, predicted, eigvals_only=True)[-1]))
+    root = np.linalg.cholesky(covariance)  # Forming M Σ Mᵀ would square a poor condition number.
+    return float(np.linalg.norm(np.linalg.solve(forecast @ root, root), 2))
 
 
 def ill_posedness_table(max_horizon: int) -> pd.DataFrame:
@@ -26,14 +25,14 @@ def ill_posedness_table(max_horizon: int) -> pd.DataFrame:
     for horizon in range(1, max_horizon + 1):
         moments = expert_moments(horizon)
         covariance = moments.covariance
-        elementwise = closed_loop**horizon
-        weakest = np.linalg.eigvalsh(elementwise @ covariance @ elementwise.T)[0]
+        root = np.linalg.cholesky(covariance)
+        weakest = np.linalg.svdvals(closed_loop**horizon @ root)[-1]
         rows.append(
             {
                 "horizon": horizon,
                 "kappa_exact": kappa(covariance, moments.forecast),
                 "kappa_appendix": kappa(covariance, np.linalg.matrix_power(closed_loop, horizon)),
-                "kappa_published": np.sqrt(np.linalg.eigvalsh(covariance)[-1] / weakest),
+                "kappa_published": np.linalg.norm(root, 2) / weakest,
             }
         )
     return pd.DataFrame(rows)
