@@ -26,10 +26,9 @@ PAPER = next((case for case in LANDER_CASES if case["study"] == "paper"), {})
 FLOWN = next((case for case in LANDER_CASES if {"bc", "residuil"} <= set(case["methods"])), {})
 
 THEORY_TABLES = [
-    *([SUMMARY] if STUDIES else []),
     *([PAPER_CHECKS] if PAPER else []),
     *([GAIN_ERRORS, CRAMER_RAO] if LQG_STUDIES else []),
-    *([ILL_POSEDNESS, THEORY_CHECKS] if "theory" in config else []),
+    *([ILL_POSEDNESS] if "theory" in config else []),
 ]
 
 HAS_FLIGHTS = bool(FLOWN) and "flights" in config
