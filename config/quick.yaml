@@ -3,7 +3,7 @@ results: results-quick
 draft: true
 
 experts:
-  lunar_lander: {steps: 16384, min_return: -10000, test_episodes: 2}
+  lunar_lander: {steps: 100000, min_return: -1000, test_episodes: 10}
 
 studies:
   paper:

@@ -3,7 +3,7 @@ draft: true
 studies:
   tiny:
     task: lqg
-    sizes: [4]
+    sizes: [20]
     seeds: [0, 1]
     test_episodes: 2
     rollouts: 2

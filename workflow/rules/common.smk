@@ -1,4 +1,4 @@
-"""The checked config, where results go, and the functions that rules share."""
+# The checked config, where results go, and the functions that rules share.
 
 from steadyhand.errors import InputError
 from steadyhand.pipeline.datasets import fingerprint, megabytes
@@ -16,7 +16,7 @@ except InputError as error:
 
 STUDIES = config["studies"]
 DATASETS = config["logs"]
-COSTS = CostTable(WORKFLOW / "resources.tsv")
+COSTS = CostTable(WORKFLOW / "rules" / "resources.csv")
 
 RESULTS = config["results"]
 REPORT = f"{RESULTS}/report.html"
@@ -70,8 +70,12 @@ def cost(name, wildcards):
 
 def measured(name, scale=lambda wildcards: 1):
     return {
-        "mem_mb": lambda wildcards, attempt: cost(name, wildcards).mem_mb(attempt, scale(wildcards)),
-        "runtime": lambda wildcards, attempt: cost(name, wildcards).runtime(attempt, scale(wildcards)),
+        "mem_mb": lambda wildcards, attempt: cost(name, wildcards).mem_mb(
+            attempt, scale(wildcards)
+        ),
+        "runtime": lambda wildcards, attempt: cost(name, wildcards).runtime(
+            attempt, scale(wildcards)
+        ),
     }
 
 
@@ -138,6 +142,7 @@ def dataset_files(name):
     folder = DATASET.format(dataset=name)
     policies = [f"{folder}/policies/{method}.safetensors" for method in DATASETS[name]["methods"]]
     return {
+        "demonstrations": f"{folder}/demonstrations.safetensors",
         "json": f"{folder}/diagnosis.json",
         "html": f"{folder}/diagnosis.html",
         "policies": sorted(policies),
@@ -145,5 +150,4 @@ def dataset_files(name):
 
 
 def all_dataset_files(wildcards):
-    files = map(dataset_files, DATASETS)
-    return [path for each in files for path in (each["json"], each["html"], *each["policies"])]
+    return flatten([list(dataset_files(name).values()) for name in DATASETS])

@@ -1,9 +1,11 @@
 rule write_report:
     input:
-        scores=[SCORES] if STUDIES else [],
+        scores=SCORES if STUDIES else [],
+        summary=SUMMARY if STUDIES else [],
         tables=THEORY_TABLES,
         figures=FIGURES,
         datasets=all_dataset_files,
+        timed=rules.tables.input,  # The page gives their run times.
         code=code("write_report").files,
     output:
         page=REPORT,

@@ -5,7 +5,7 @@ rule experts:
 
 rule tables:
     input:
-        [SCORES, CURVES] if STUDIES else [],
+        [SCORES, SUMMARY, CURVES] if STUDIES else [],
         expand(METHOD_SCORES, method=METHODS),
         THEORY_TABLES,
 

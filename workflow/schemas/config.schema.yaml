@@ -28,7 +28,7 @@ properties:
     type: object
     additionalProperties: false
     properties:
-      max_horizon: {type: integer, minimum: 1, maximum: 100, default: 15}
+      max_horizon: {type: integer, minimum: 1, maximum: 50, default: 15}
       episodes: {type: integer, minimum: 2, default: 1000}
   flights:
     type: object
@@ -109,7 +109,7 @@ $defs:
       path: {type: string, minLength: 1}
       states: {$ref: "#/$defs/columns"}
       actions: {$ref: "#/$defs/columns"}
-      episode: {type: string}
+      episode: {$ref: "#/$defs/columns"}
       action_bounds: {$ref: "#/$defs/bounds"}
       methods: {$ref: "#/$defs/methods"}
 

@@ -19,6 +19,9 @@ Settings = dict[str, Any]
 
 def resolve(given: Settings, schema_file: Path, config_files: Sequence[Path] = ()) -> Settings:
     """The config with its defaults filled in, and with sizes and methods under each noise."""
+    for file in map(Path, config_files):
+        if file.suffix != ".json":
+            _refuse_repeated_keys(yaml.compose(file.read_bytes(), yaml.SafeLoader), [])
     schema = yaml.safe_load(schema_file.read_bytes())
     check(given, schema)
     config = with_defaults(given, schema)
@@ -52,6 +55,16 @@ def task_of(wildcards: Any, config: Settings) -> str:
     """The task that a job is about, or "" if it is about none."""
     study = config["studies"].get(wildcards.get("study"), {})
     return wildcards.get("task") or study.get("task", "")
+
+
+def _refuse_repeated_keys(node: yaml.Node | None, key: Key) -> None:
+    """YAML keeps the last of them, so a second `studies:` would silently drop the first."""
+    seen = set()
+    for name, value in node.value if isinstance(node, yaml.MappingNode) else ():
+        if name.value in seen:
+            raise complaint([*key, name.value], f"given again on line {name.start_mark.line + 1}")
+        seen.add(name.value)
+        _refuse_repeated_keys(value, [*key, name.value])
 
 
 def _study(given: Settings, key: Key, definitions: Settings) -> Settings:

@@ -13,10 +13,11 @@ from markupsafe import Markup
 
 from steadyhand.atomic import atomic_path
 from steadyhand.pipeline.report_dag import lay_out
-from steadyhand.pipeline.report_tables import rounded_cells, summarise
+from steadyhand.pipeline.report_tables import by_study, rounded_cells
 from steadyhand.pipeline.tables import read_table
 from steadyhand.pipeline.timing import longest_path, read_jobs, totals
 from steadyhand.policy import load_policy
+from steadyhand.storage import load_demonstrations
 
 
 def write_report(
@@ -24,7 +25,8 @@ def write_report(
     *,
     opening: str,
     figures: Sequence[dict[str, Any]],
-    scores: Sequence[str],
+    scores: str | None,
+    summary: str | None,
     tables: Sequence[str],
     datasets: dict[str, dict[str, Any]],
     draft: bool,
@@ -49,7 +51,8 @@ def write_report(
         draft=draft,
         datasets={name: _dataset(files) for name, files in datasets.items()},
         categories=categories,
-        scores={path: summarise(read_table(path)) for path in scores},
+        scores=scores,
+        studies=by_study(read_table(summary)) if summary else {},
         tables={path: read_table(path) for path in tables},
         times=totals(jobs, lambda job: job.kind),
         longest_path=longest_path(jobs),
@@ -64,6 +67,7 @@ def _dataset(files: dict[str, Any]) -> dict[str, Any]:
     return {
         "diagnosis": json.loads(Path(files["json"]).read_bytes()),
         "page": Path(files["html"]).read_text("utf-8"),
+        "notes": load_demonstrations(files["demonstrations"]).notes,
         "policies": {path: load_policy(path) for path in files["policies"]},
     }
 

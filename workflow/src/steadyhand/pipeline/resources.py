@@ -28,7 +28,7 @@ class Cost:
 
 class CostTable:
     def __init__(self, path: Path) -> None:
-        self._rows = read_table(path, delimiter="\t")
+        self._rows = read_table(path)
 
     def cost(self, rule: str, task: str = "", method: str = "") -> Cost:
         """What was measured for such a job; for a new kind, the most of any that resembles it."""

@@ -1,0 +1,68 @@
+"""Run times and resource requests, on jobs whose answers are known by hand."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from steadyhand.pipeline.report_dag import lay_out
+from steadyhand.pipeline.resources import CostTable
+from steadyhand.pipeline.timing import Job, longest_path, seconds_on, totals
+
+
+def job(rule, seconds, needs=(), priority=0):
+    return Job(rule, "", {}, list(needs), priority, seconds, peak_mb=100)
+
+
+JOBS = [
+    job("expert", 10),
+    job("train", 3, [0]),
+    job("train", 3, [0]),
+    job("train", 6, [0], priority=6),
+    job("report", 1, [0, 1, 2, 3]),
+]
+
+
+def test_totals_and_the_longest_path():
+    train = totals(JOBS, lambda each: each.rule)["train"]
+    assert (train.jobs, train.seconds, train.longest) == (3, 12, 6)
+    assert [each.seconds for each in longest_path(JOBS)] == [10, 6, 1]
+
+
+def test_the_schedule_follows_the_priorities():
+    assert [seconds_on(cores, JOBS) for cores in (1, 2, 8)] == [23, 17, 17]
+    longest_last = [*JOBS[:3], job("train", 6, [0]), JOBS[4]]
+    assert seconds_on(2, longest_last) == 20
+
+
+def test_the_dag_leaves_out_arrows_that_others_imply():
+    layout = lay_out(JOBS)
+    assert layout.boxes == {"expert": (0, 0), "train": (1, 0), "report": (2, 0)}
+    assert layout.arrows == [[(0, 0), (1, 0)], [(1, 0), (2, 0)]]
+    assert layout.jobs["train"] == 3
+
+
+def test_requests_cover_the_measurement_and_double_on_a_retry(tmp_path):
+    file = tmp_path / "resources.csv"
+    file.write_text(
+        "rule,task,method,seconds,peak_mb\n"
+        "train,lander,bc,60,400\ntrain,lander,doubil,600,300\ntrain,lqg,bc,5,200\n"
+    )
+    table = CostTable(file)
+    known, new = table.cost("train", "lander", "bc"), table.cost("train", "lander", "mine")
+    assert (known.seconds, known.peak_mb, new.seconds, new.peak_mb) == (60, 400, 600, 400)
+    assert [known.runtime(attempt) for attempt in (1, 2, 3)] == [5, 10, 20]
+    assert [known.mem_mb(attempt) for attempt in (1, 2)] == [900, 1800]
+
+
+def test_a_finished_run_refreshes_the_table_of_costs(finished):
+    script = finished.root / "benchmarks" / "workflow_time.py"
+    script.parent.mkdir()
+    script.write_bytes((Path(__file__).parents[2] / "benchmarks" / script.name).read_bytes())
+    command = [sys.executable, script, finished.results, "--update-resources"]
+    assert "On 8 cores" in subprocess.check_output(command, text=True)
+
+    benchmark = finished.results / "benchmarks/train/tiny/ma2/doubil/20.tsv"
+    seconds = float(benchmark.read_text().splitlines()[1].split("\t")[0])
+    table = CostTable(finished.root / "workflow/rules/resources.csv")
+    assert seconds <= table.cost("train", "lqg", "doubil").seconds < seconds + 1
+    assert table.cost("train", "lunar_lander", "doubil") != table.cost("train", "lqg", "doubil")
