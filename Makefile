@@ -16,6 +16,7 @@ export OPENBLAS_NUM_THREADS := 1
 export MKL_NUM_THREADS := 1
 
 BIN := .venv/bin
+DEPLOYMENT := tests/workflow/deployment
 # A virtual environment holds absolute paths, so one that was moved is built again.
 VENV := .venv/installed-$(firstword $(shell pwd -P | cksum))
 MOVED := $(filter-out $(VENV),$(wildcard .venv/installed-*))
@@ -45,13 +46,13 @@ lint: $(VENV)
 	$(BIN)/snakemake --lint
 
 test-conda: $(VENV) $(CONDA)
-	$(BIN)/pytest -m conda tests/deployment
+	$(BIN)/pytest -m conda $(DEPLOYMENT)
 
 test-slurm: $(VENV)
-	tests/deployment/with_slurm.sh $(BIN)/pytest -m slurm tests/deployment
+	$(DEPLOYMENT)/with_slurm.sh $(BIN)/pytest -m slurm $(DEPLOYMENT)
 
 test-install: $(VENV)
-	$(BIN)/pytest -m install tests/deployment
+	$(BIN)/pytest -m install $(DEPLOYMENT)
 
 bench: $(VENV)
 	$(BIN)/python benchmarks/training_speed.py
