@@ -34,7 +34,7 @@ class TensorFormat:
     def save(self, path: str | os.PathLike[str], arrays: Arrays, fields: dict[str, Any]) -> None:
         # Widest type first, so that every array starts on a multiple of its item size.
         ordered = sorted(arrays.items(), key=lambda item: (-item[1].itemsize, item[0]))
-        text = json.dumps(fields, sort_keys=True, default=lambda value: value.tolist())
+        text = plain_json(fields)
         metadata = {
             "format": self.name,
             "format_version": str(self.version),
@@ -88,6 +88,11 @@ class TensorFormat:
         if _checksum(arrays, metadata["fields"]) != metadata["sha256"]:
             raise InputError("damaged: the contents do not match their checksum")
         return arrays, json.loads(metadata["fields"])
+
+
+def plain_json(value: Any) -> str:
+    """JSON that is the same for equal values, with NumPy's numbers written as Python's."""
+    return json.dumps(value, sort_keys=True, default=lambda numbers: numbers.tolist())
 
 
 def _checksum(arrays: Arrays, text: str) -> str:

@@ -1,0 +1,213 @@
+"""HDF5 and npz layouts."""
+
+import tracemalloc
+
+import h5py
+import numpy as np
+import pytest
+
+from steadyhand import InputError, read
+
+
+def write_hdf5(path, arrays):
+    with h5py.File(path, "w") as file:
+        for key, values in arrays.items():
+            file[key] = values
+    return path
+
+
+@pytest.fixture(params=["hdf5", "npz"])
+def save(request, tmp_path):
+    def save(arrays, name="logs"):
+        path = tmp_path / f"{name}.{request.param}"
+        path.parent.mkdir(exist_ok=True)
+        write_hdf5(path, arrays) if request.param == "hdf5" else np.savez(path, **arrays)
+        return path
+
+    return save
+
+
+@pytest.fixture
+def flat(episodes):
+    return {
+        "observations": np.concatenate([states[:-1] for states, _ in episodes]),
+        "actions": np.concatenate([actions for _, actions in episodes]),
+    }
+
+
+@pytest.fixture
+def lengths(episodes):
+    return np.array([len(actions) for _, actions in episodes])
+
+
+@pytest.fixture
+def robomimic(episodes):
+    arrays = {"mask/train": np.array([b"demo_0"])}
+    for number, (states, actions) in enumerate(episodes):
+        demo = {
+            "actions": actions,
+            "actions_abs": actions + 1,
+            "dones": np.arange(len(actions)) > 2,
+            "states": np.ones((len(actions), 30)),
+            "obs/object": states[:-1, :5],
+            "obs/robot0_eef_pos": states[:-1, 5:],
+            "next_obs/object": states[1:, :5],
+            "obs/agentview_image": np.zeros((len(actions), 8, 8, 3), np.uint8),
+            "obs/agentview_depth": np.zeros((len(actions), 8, 8, 1)),
+        }
+        arrays |= {f"data/demo_{number}/{key}": values for key, values in demo.items()}
+    return arrays
+
+
+def test_robomimic(robomimic, tmp_path, check):
+    path = write_hdf5(tmp_path / "demo.hdf5", robomimic)
+    check(read(path))
+    check(read(path, states="obs", actions="actions"))
+    check(read(path, states=["object", "robot0_eef_pos"]))
+    with pytest.raises(InputError, match="an image"):
+        read(path, states="obs/agentview_image")
+
+
+def test_robomimic_without_observations_uses_the_simulator_state(robomimic, tmp_path):
+    kept = {key: values for key, values in robomimic.items() if "obs/" not in key}
+    assert read(write_hdf5(tmp_path / "demo.hdf5", kept)).states.shape[1] == 30
+
+
+@pytest.mark.parametrize("key", ["obs/prev_action", "obs/actions", "obs/zz"])
+def test_a_key_that_repeats_the_previous_action(robomimic, episodes, tmp_path, check, key):
+    for number, (_, actions) in enumerate(episodes):
+        robomimic[f"data/demo_{number}/{key}"] = np.vstack([[0, 0], actions[:-1]])
+    demos = read(write_hdf5(tmp_path / "demo.hdf5", robomimic))
+    check(demos)
+    assert any("previous action" in note and key in note for note in demos.notes)
+
+
+def test_an_episode_that_lacks_a_key_or_differs_in_width(robomimic, tmp_path):
+    robomimic["data/demo_10/obs/object"] = np.zeros((6, 4))
+    with pytest.raises(InputError, match=r"episode demo_10 has obs/object of shape \(6, 4\)"):
+        read(write_hdf5(tmp_path / "demo.hdf5", robomimic))
+    del robomimic["data/demo_10/obs/object"]
+    with pytest.raises(InputError, match="episode demo_10 has no obs/object"):
+        read(write_hdf5(tmp_path / "demo.hdf5", robomimic))
+
+
+def test_images_are_not_loaded(flat, tmp_path):
+    path = write_hdf5(tmp_path / "logs.hdf5", {"obs/joints": flat["observations"]})
+    with h5py.File(path, "a") as file:
+        file["actions"] = flat["actions"]
+        file.create_dataset("obs/wrist", (len(flat["actions"]), 1000, 1000, 3), "u1", chunks=True)
+    tracemalloc.start()
+    notes = read(path).notes
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 100e6  # The frames would take 264 MB.
+    assert any("obs/wrist (an image" in note for note in notes)
+
+
+@pytest.mark.parametrize("pattern", ["episode_{n}/{key}", "ep{n}_{key}", "{key}_{n}"])
+def test_episodes_with_and_without_a_final_state_in_one_file(episodes, save, check, pattern):
+    arrays = {}
+    for n, (states, actions) in enumerate(episodes):
+        arrays[pattern.format(n=n, key="observations")] = states[: len(actions) + n % 2]
+        arrays[pattern.format(n=n, key="actions")] = actions
+    check(read(save(arrays)))
+    arrays[pattern.format(n=3, key="observations")] = np.zeros((58, 12))
+    with pytest.raises(InputError, match=r"episode \D*3 has 58 rows of observations for 8"):
+        read(save(arrays))
+
+
+def test_an_empty_episode_is_mentioned(episodes, save, check):
+    arrays = {}
+    for n, (states, actions) in enumerate([(np.zeros((1, 12)), np.zeros((0, 2))), *episodes]):
+        arrays |= {f"demo_{n}/obs": states, f"demo_{n}/actions": actions}
+    demos = read(save(arrays))
+    check(demos)
+    assert any("no steps" in note and "demo_0" in note for note in demos.notes)
+
+
+def test_d4rl_flags(flat, lengths, save, check):
+    ends = np.zeros((lengths.sum(), 1), bool)
+    ends[np.cumsum(lengths) - 1] = True
+    early = np.arange(len(ends))[:, None] < 40
+    extras = {"infos/qpos": flat["observations"] + 1, "metadata/algorithm": "SAC"}
+    check(
+        read(save(flat | extras | {"terminals": ends & early, "timeouts": 1.0 * (ends & ~early)}))
+    )
+
+
+def test_d4rl_adjacent_flags_and_an_unflagged_tail(save):
+    arrays = {"observations": np.eye(7), "actions": np.ones(7), "terminals": [0, 0, 1, 1, 0, 1, 0]}
+    assert read(save(arrays)).lengths.tolist() == [3, 1, 2, 1]
+
+
+def test_d4rl_without_timeouts(flat, episodes, save, check):
+    flat["next_observations"] = np.concatenate([states[1:] for states, _ in episodes])
+    flat["terminals"] = np.zeros(len(flat["actions"]), bool)
+    check(read(save(flat)))
+    shuffle = np.random.default_rng(0).permutation(len(flat["actions"]))
+    with pytest.raises(InputError, match="shuffled transitions"):
+        read(save({key: values[shuffle] for key, values in flat.items()}))
+
+
+def test_flat_arrays_of_different_lengths_are_never_trimmed(flat, save):
+    with pytest.raises(InputError, match="observations has 88 rows, but actions has 38"):
+        read(save(flat | {"actions": flat["actions"][:38]}))
+
+
+@pytest.mark.parametrize("key", ["episode_lengths", "episode_ends", "episode_starts", "episode_id"])
+def test_episodes_given_by_an_array(flat, lengths, save, check, key):
+    marks = {
+        "episode_lengths": lengths,
+        "episode_ends": np.cumsum(lengths),
+        "episode_starts": np.concatenate([np.arange(length) == 0 for length in lengths]),
+        "episode_id": np.repeat([f"run {n}".encode() for n in range(12)], lengths),
+    }
+    check(read(save(flat | {key: marks[key]})))
+
+
+def test_arrays_of_episodes_by_steps(episodes, lengths, save, check):
+    states, actions = np.zeros((12, 10, 12)), np.zeros((12, 9, 2))
+    for number, length in enumerate(lengths):
+        states[number, : length + 1], actions[number, :length] = episodes[number]
+    padded = {"states": states, "actions": actions}
+    check(read(save(padded | {"lengths": lengths})))
+    check(read(save(padded | {"mask": np.arange(9) < lengths[:, None]})))
+    even = save({"X": states[:, :7], "U": actions[:, :6]})
+    check(read(even, "X", "U"), [(s[:7], a[:6]) for s, a in episodes])
+    with pytest.raises(InputError, match="padded"):
+        read(save(padded))
+
+
+def test_a_folder_of_aloha_episodes(episodes, save, check):
+    for number, (states, actions) in enumerate(episodes):
+        arrays = {
+            "action": actions,
+            "base_action": actions + 1,
+            "observations/qpos": states[:-1, :6],
+            "observations/qvel": states[:-1, 6:],
+            "observations/images/top": np.zeros((len(actions), 500), np.uint8),  # JPEG bytes.
+            "compress_len": np.ones((1, len(actions))),
+        }
+        folder = save(arrays, f"aloha/episode_{number}").parent
+    check(read(folder))
+
+
+class Explosive:
+    def __reduce__(self):
+        return pytest.fail, ("something was unpickled",)
+
+
+def test_imitation_npz_is_read_without_unpickling(episodes, flat, lengths, tmp_path, check):
+    arrays = {
+        "obs": np.concatenate([states for states, _ in episodes]),
+        "acts": flat["actions"],
+        "infos": np.array([Explosive()] * 3),
+        "terminal": np.ones(12, bool),
+        "indices": np.cumsum(lengths)[:-1],
+    }
+    np.savez_compressed(tmp_path / "demos.npz", **arrays)
+    check(read(tmp_path / "demos.npz"))
+    np.savez(tmp_path / "demos.npz", **arrays | {"obs": arrays["infos"]})
+    for states in (None, "obs"):
+        with pytest.raises(InputError, match=r"obs \(pickled, so never loaded\)"):
+            read(tmp_path / "demos.npz", states)

@@ -1,0 +1,134 @@
+"""Finding episodes and the order of rows in a table."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from steadyhand import InputError, read
+
+
+def test_a_clean_table(frame, write, check):
+    demos = read(write(frame))
+    check(demos)
+    assert "Episodes: by episode." in demos.notes
+
+
+def test_gapped_ids_let_no_lag_cross_a_border(frame, write, check, episodes):
+    demos = read(write(frame[frame.episode.isin([1, 2, 7])]))
+    check(demos, [episodes[number] for number in (1, 2, 7)])
+    rows = demos.rows_with_history(2)
+    assert (demos.episode_of_row[rows] == demos.episode_of_row[rows - 2]).all()
+
+
+@pytest.mark.parametrize(
+    "ids",
+    [
+        list("zyxwvutsrqpo"),
+        ["NA", "null", "1.1", "1.10", *"abcdefgh"],
+        [2**60 + number for number in range(12)],  # All equal as floats.
+    ],
+)
+def test_any_ids(frame, write, check, ids):
+    check(read(write(frame.assign(episode=[ids[number] for number in frame.episode]))))
+
+
+def test_interleaved_episodes(frame, write, check):
+    check(read(write(frame.sort_values(["step", "episode"]).drop(columns="step"))))
+
+
+@pytest.mark.parametrize("clock", ["step", "frame_index", "Time (s)", "timestamp"])
+def test_shuffled_rows_are_sorted(frame, write, check, clock):
+    steps = frame.pop("step")
+    dates = pd.Timestamp("2024-05-01") + pd.to_timedelta(steps * 250, "ms")
+    frame[clock] = {"Time (s)": steps / 30, "timestamp": dates}.get(clock, steps)
+    demos = read(write(frame.sample(frac=1, random_state=0)))
+    check(demos)
+    assert f"Rows were sorted by {clock}." in demos.notes
+
+
+def test_a_step_duration_does_not_reorder_rows(frame, write, check):
+    jitter = np.random.default_rng(0).uniform(0.019, 0.021, len(frame))
+    check(read(write(frame.drop(columns="step").assign(timestep=jitter))))
+
+
+def test_ids_that_two_sessions_share(frame, write, check):
+    frame = frame.assign(day=frame.episode // 6, episode=frame.episode % 6)
+    with pytest.raises(InputError, match=r"episode 0 has step 0 twice.*--episode"):
+        read(write(frame))
+    check(read(write(frame), episode="day,episode"))
+    check(read(write(frame.rename(columns={"day": "session"}))))
+
+
+def test_without_ids_a_clock_that_restarts_marks_episodes(frame, write, check):
+    jitter = np.random.default_rng(0).uniform(0, 0.002, len(frame))
+    check(read(write(frame.drop(columns="episode"))))
+    timed = frame.assign(time=frame.step / 10 + jitter)
+    check(read(write(timed.drop(columns=["episode", "step"]))))
+
+
+@pytest.mark.parametrize(("flag", "shift"), [("done", -1), ("is_first", 1)])
+def test_without_ids_flags_mark_episodes(frame, write, check, flag, shift):
+    frame[flag] = frame.episode != frame.episode.shift(shift)
+    check(read(write(frame.drop(columns=["episode", "step"]))))
+
+
+def test_with_ids_flags_are_ignored(frame, write, check):
+    check(read(write(frame.assign(done=frame.step > 3))))
+
+
+def test_without_any_marker_all_rows_are_one_episode(frame, write):
+    demos = read(write(frame.drop(columns=["episode", "step"])))
+    assert demos.lengths.tolist() == [len(frame)]
+    assert any("all rows are one" in note for note in demos.notes)
+
+
+def test_one_shuffled_episode_is_sorted_but_several_are_refused(frame, write, check, episodes):
+    shuffled = frame.sample(frac=1, random_state=0)
+    check(read(write(shuffled[shuffled.episode == 1].drop(columns="episode"))), episodes[1:2])
+    with pytest.raises(InputError, match="step repeats or runs backwards"):
+        read(write(shuffled.drop(columns="episode")))
+
+
+def test_dropped_frames_are_mentioned(frame, write):
+    assert any("gaps in step" in note for note in read(write(frame[frame.step != 3])).notes)
+
+
+@pytest.mark.parametrize("constant_id", [False, True])
+def test_one_file_an_episode(frame, write, check, constant_id):
+    for number, rows in frame.groupby("episode"):
+        rows = rows.assign(episode=0) if constant_id else rows.drop(columns="episode")
+        rows = rows.assign(done=rows.step > 3).iloc[:, :: (-1) ** number]
+        folder = write(rows, f"logs/run_{number}").parent
+    (folder / "._run_0.csv").write_bytes(b"\0\5")  # As macOS leaves them.
+    (folder / "README.txt").write_text("Tuesday")
+    check(read(folder))
+
+
+def test_a_table_cut_into_files_in_the_middle_of_an_episode(frame, write, check):
+    write(frame[:18], "logs/part-1")
+    check(read(write(frame[18:], "logs/part-2").parent))
+
+
+def test_files_with_different_columns_are_refused(frame, write):
+    write(frame, "logs/a")
+    with pytest.raises(InputError, match=r"b\.\w+: its columns differ .* in state_12"):
+        read(write(frame.assign(state_12=1.0), "logs/b").parent)
+
+
+def test_a_final_state_without_an_action_is_dropped(frame, write, check):
+    last = frame[frame.episode % 2 == 0].groupby("episode").tail(1)
+    last = last.assign(step=last.step + 1, action_0=np.nan, action_1=np.nan)
+    check(read(write(pd.concat([frame, last]).sort_values(["episode", "step"]))))
+
+
+def test_short_episodes_are_counted_and_kept(frame, write):
+    demos = read(write(frame[(frame.episode > 2) | (frame.step == 0)]))
+    assert demos.lengths[:4].tolist() == [1, 1, 1, 8]
+    assert any("3 with one row" in note for note in demos.notes)
+
+
+@pytest.mark.parametrize("column", ["episode", "step"])
+def test_a_missing_id_or_step_is_refused(frame, write, column):
+    frame[column] = frame[column].mask(frame.index == 7)
+    with pytest.raises(InputError, match=rf"column {column} .* \((line 9|row 7 of the file)\)"):
+        read(write(frame))

@@ -1,0 +1,21 @@
+"""`steadyhand export`."""
+
+import json
+from argparse import Namespace
+
+from steadyhand.cli.outputs import checked_output
+from steadyhand.cli.terminal import say
+from steadyhand.onnx_export import export_onnx
+from steadyhand.policy import load_policy
+
+
+def run(arguments: Namespace) -> None:
+    output = checked_output(arguments.output, arguments.policy)
+    policy = load_policy(arguments.policy)
+    export_onnx(policy, output)
+    result = {
+        "model": str(arguments.output),
+        "states": policy.state_names,
+        "actions": policy.action_names,
+    }
+    say(json.dumps(result, indent=2) if arguments.json else f"Wrote {arguments.output}.")

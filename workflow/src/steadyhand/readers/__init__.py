@@ -1,0 +1,1 @@
+"""Reading people's logs: `dispatch.read` opens any of the formats in `formats`."""

@@ -1,0 +1,1 @@
+"""One module a file format. Each describes a file and loads columns from it."""

@@ -1,0 +1,80 @@
+"""Finding the columns that a user names."""
+
+from collections.abc import Callable, Sequence
+from fnmatch import fnmatchcase
+from typing import NamedTuple
+
+from steadyhand.errors import InputError
+from steadyhand.readers import names
+from steadyhand.readers.log_file import Field
+
+Names = str | Sequence[str] | None  # One string may hold several names, with commas between.
+OPTIONS = {"state": "--states", "action": "--actions", "episode": "--episode"}
+
+
+class Column(NamedTuple):
+    name: str
+    key: str
+    entry: int  # Its place in a row of the field.
+
+
+def columns_of(fields: Sequence[Field]) -> list[Column]:
+    return [
+        Column(name, field.key, entry)
+        for field in fields
+        for entry, name in enumerate(field.columns)
+    ]
+
+
+def find(wanted: str | Sequence[str], fields: dict[str, Field], role: str) -> list[Column]:
+    """The columns that keys, column names, groups or wildcards stand for, in the order given."""
+    if isinstance(wanted, str):
+        wanted = [wanted] if wanted in fields else [name.strip() for name in wanted.split(",")]
+    usable = [field for field in fields.values() if field.kind in ("number", "text")]
+    columns = columns_of(usable)
+    by_name = {column.name: column for column in columns}
+    found: list[Column] = []
+    missing = []
+    for name in filter(None, map(str, wanted)):
+        if name in fields and fields[name].kind not in ("number", "text"):
+            raise InputError(f"{name} cannot be the {role}: {describe([fields[name]])}")
+        matches = [by_name[name]] if name in by_name else _matches(name, columns)
+        found += matches
+        missing += [] if matches else [name]
+    if missing or not found:
+        raise InputError(
+            f"no {role} column named {names.listing(missing)}; choose with {OPTIONS[role]} "
+            f"from {describe(list(fields.values()))}"
+        )
+    return list(dict.fromkeys(found))
+
+
+def _matches(name: str, columns: list[Column]) -> list[Column]:
+    """Try ever looser readings of the name, and stop at the first that finds something."""
+    spelling = names.words(name)
+    is_pattern = "*" in name or "?" in name
+    readings: list[Callable[[Column], bool]] = [
+        lambda column: column.key == name,
+        lambda column: spelling in (names.words(column.key), names.words(column.name)),
+        lambda column: column.key.startswith((f"{name.rstrip('/')}/", f"{name}.")),
+        lambda column: names.stem(column.key) == spelling,
+        lambda column: column.key.endswith(f"/{name}") and "next" not in names.words(column.key),
+    ]
+    if is_pattern:
+        readings = [lambda column: fnmatchcase(column.key, name) or fnmatchcase(column.name, name)]
+    for reading in readings:
+        if matches := {column.name: column for column in columns if reading(column)}:
+            return [matches[each] for each in names.in_column_order(matches)]
+    return []
+
+
+def describe(fields: Sequence[Field]) -> str:
+    """Keys for a message, with the reason why one cannot be a state or an action."""
+    remarks = {
+        "number": "",
+        "text": " (text)",
+        "image": " (an image, or over the limit on columns)",
+        "pickle": " (pickled, so never loaded)",
+        "other": " (not numbers)",
+    }
+    return names.listing(field.key + remarks[field.kind] for field in fields)
