@@ -16,6 +16,7 @@ export OPENBLAS_NUM_THREADS := 1
 export MKL_NUM_THREADS := 1
 
 BIN := .venv/bin
+EXPERT := $(wildcard results/experts/lunar_lander.safetensors)
 DEPLOYMENT := tests/workflow/deployment
 # A virtual environment holds absolute paths, so one that was moved is built again.
 VENV := .venv/installed-$(firstword $(shell pwd -P | cksum))
@@ -57,6 +58,7 @@ test-install: $(VENV)
 bench: $(VENV)
 	$(BIN)/python benchmarks/training_speed.py
 	$(BIN)/python benchmarks/interfaces.py
+	$(if $(EXPERT),$(BIN)/python benchmarks/lander.py $(EXPERT))
 
 pins: $(VENV) $(CONDA)
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \

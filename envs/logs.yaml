@@ -4,11 +4,11 @@ dependencies:
   - python=3.12.15
   - h5py=3.16.0
   - matplotlib-base=3.11.2
+  - llvmlite=0.50.0
   - numba=0.68.0
   - numpy=2.5.4
   - pandas=3.0.6
   - pyarrow=25.0.0
   - pytorch-cpu=2.13.0
-  - safetensors=0.8.0
   - scipy=1.18.1
   - threadpoolctl=3.7.0

@@ -4,11 +4,10 @@ dependencies:
   - python=3.12.15
   - box2d-py=2.3.8
   - gymnasium=1.2.3
+  - llvmlite=0.50.0
   - numba=0.68.0
   - numpy=2.5.4
-  - pandas=3.0.6
   - pygame=2.6.1
   - pytorch-cpu=2.13.0
-  - safetensors=0.8.0
   - scipy=1.18.1
   - threadpoolctl=3.7.0
