@@ -5,6 +5,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -48,6 +49,10 @@ def logged_errors(folder: Path) -> np.ndarray:
     return np.concatenate(errors)
 
 
+def rollout_steps(task: ModuleType, policy: sh.Policy) -> int:
+    return len(roll_out(task, policy, NOISE, 100, seed=0).episodes.states)
+
+
 def print_errors(name: str, errors: np.ndarray) -> None:
     print(
         f"{name:<18}{len(errors):>7} steps, median error {np.median(errors):.0e}, "
@@ -79,11 +84,8 @@ def main() -> None:
     demos = demonstrate(lunar_lander, expert, NOISE, 100, seed=0)
     simulate = lunar_lander.make_simulator()
     print_cost("lander redraws", lambda: len(simulate(demos.states, demos.actions)))
-    for name, task, policy in (("lander", lunar_lander, expert), ("lqg", lqg, lqg.make_expert(0))):
-        print_cost(
-            f"{name} rollouts",
-            lambda t=task, p=policy: roll_out(t, p, NOISE, 100, seed=0).episodes.lengths.sum(),
-        )
+    print_cost("lander rollouts", lambda: rollout_steps(lunar_lander, expert))
+    print_cost("lqg rollouts", lambda: rollout_steps(lqg, lqg.make_expert(0)))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
@@ -13,21 +14,25 @@ def fit(
     datasets: Sequence[Demonstrations],
     seeds: Sequence[int],
     *,
-    max_rows: int = 4096,  # A larger log is subsampled: every call compares with every row kept.
+    neighbours: int = 16,  # Each stored action is the mean of this many, to quieten the noise.
+    max_rows: int = 4096,  # More are subsampled, since a call compares with every stored state.
 ) -> list[Policy]:
-    return [_memorise(demos, seed, max_rows) for demos, seed in zip(datasets, seeds, strict=True)]
+    pairs = zip(datasets, seeds, strict=True)
+    return [_memorise(demos, seed, neighbours, max_rows) for demos, seed in pairs]
 
 
-def _memorise(demos: Demonstrations, seed: int, max_rows: int) -> Policy:
-    rows = stream(seed, "rows").permutation(len(demos.states))[:max_rows]
+def _memorise(demos: Demonstrations, seed: int, neighbours: int, max_rows: int) -> Policy:
     offset = demos.states.mean(0)
     scale = np.where(np.ptp(demos.states, axis=0) > 0, demos.states.std(0), 1.0)
-    stored = (demos.states[rows] - offset) / scale
+    states = (demos.states - offset) / scale
+    stored = stream(seed, "rows").permutation(states)[:max_rows]
+    _, nearby = KDTree(states).query(stored, k=range(1, min(neighbours, len(states)) + 1))
+    actions = demos.actions[nearby].mean(1)
     # The stored state s nearest to z has the largest z·s - |s|²/2. "hardmax" picks it out, and the
     # second layer looks up its action.
     return Policy(
-        weights=(stored.T[None], demos.actions[rows][None]),
-        biases=(-0.5 * (stored**2).sum(1)[None], np.zeros((1, demos.actions.shape[1]))),
+        weights=(stored.T[None], actions[None]),
+        biases=(-0.5 * (stored**2).sum(1)[None], np.zeros((1, actions.shape[1]))),
         activation="hardmax",
         state_offset=offset,
         state_scale=scale,

@@ -2,7 +2,7 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 
 import numpy as np
-from scipy.spatial import KDTree
+from scipy.spatial.distance import cdist
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.rollouts import roll_out
@@ -20,11 +20,11 @@ def test_the_pendulums_expert_swings_up_and_balances():
     assert min(states[-50:, 0].min() for states, _ in rollouts.episodes) > 0.98
 
 
-def test_nearest_neighbour_agrees_with_a_tree_search():
+def test_nearest_neighbour_agrees_with_a_search_of_all_pairs():
     rng = np.random.default_rng(0)
     states, queries = rng.normal(size=(2, 300, 3)) * [1, 100, 0] + [0, 5, 0.1]
     demos = Demonstrations.from_episodes([(states, rng.normal(size=(300, 2)))])
-    [policy] = load_example("nearest_neighbour").fit([demos], [0])
-    scale = states[:, :2].std(0)
-    nearest = KDTree(states[:, :2] / scale).query(queries[:, :2] / scale)[1]
-    np.testing.assert_allclose(policy(queries), demos.actions[nearest])
+    [policy] = load_example("nearest_neighbour").fit([demos], [0], neighbours=3)
+    logged, asked = (rows[:, :2] / states[:, :2].std(0) for rows in (states, queries))
+    smoothed = demos.actions[cdist(logged, logged).argsort()[:, :3]].mean(1)
+    np.testing.assert_allclose(policy(queries), smoothed[cdist(asked, logged).argmin(1)])
