@@ -14,16 +14,17 @@ from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.training.actor import Actor, Bounds
 from steadyhand.training.batches import batches
-from steadyhand.training.network import train
+from steadyhand.training.loop import train
+from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import Adam
 from steadyhand.training.recipe import Recipe, choose
 
 APPENDIX = Recipe(learning_rate=3e-4)
 
 
-def loss(residuals: torch.Tensor) -> torch.Tensor:
-    """One value a member, from residuals of shape (members, batch, m)."""
-    return (residuals * residuals).mean((1, 2))
+def squared_error(outputs: torch.Tensor, actions: torch.Tensor) -> torch.Tensor:
+    """One loss a member, from arguments of shape (members, batch, m)."""
+    return ((outputs - actions) ** 2).mean((1, 2))
 
 
 def fit(
@@ -32,8 +33,8 @@ def fit(
     *,
     model: Literal["mlp", "linear"] = "mlp",
     steps: int | None = None,  # 50,000; linear: 3,000.
-    batch_size: int = 128,
-    learning_rate: float | None = None,  # 3e-4; linear: 0.05, falling to zero.
+    batch_size: int | None = None,  # 128; linear: 512.
+    learning_rate: float | None = None,  # 3e-4; linear: 0.03, falling to zero.
     weight_decay: float | None = None,  # 1e-3; linear: none.
     hidden: int = 64,  # Units in each of the two ReLU layers.
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
@@ -52,10 +53,12 @@ def fit(
     policy = Actor(datasets, seeds, "bc weights", recipe, action_bounds)
     optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
     data = batches(seeds, "bc batches", recipe.batch_size, policy.states, policy.actions)
+    loss = Loss(squared_error)
 
     def step(number: int) -> np.ndarray:
         states, actions = next(data)
-        losses = policy.differentiate(loss(policy(states) - torch.from_numpy(actions)))
+        losses, slopes = loss(policy.forward(states), actions)
+        policy.backward(slopes)
         optimiser.step(recipe.slowing(number))
         return losses
 

@@ -21,17 +21,20 @@ from steadyhand.seeds import stream
 from steadyhand.simulator import Simulator
 from steadyhand.training.actor import Actor, Bounds
 from steadyhand.training.batches import BLOCK, batches, draws, lagged_rows
-from steadyhand.training.network import train
+from steadyhand.training.loop import one_thread, train
+from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import Adam
-from steadyhand.training.recipe import choose, require_non_negative
-from steadyhand.training.redraws import noise_covariance, redraw
+from steadyhand.training.recipe import choose, require_flag, require_non_negative
+from steadyhand.training.redraws import deal, noise_covariance, redraw
 
 logger = logging.getLogger(__name__)
 
 SAMPLES = 8  # Redrawn states in each of the two expectations.
 
 
-def loss(actions: torch.Tensor, first: torch.Tensor, second: torch.Tensor) -> torch.Tensor:
+def double_sample_loss(
+    second: torch.Tensor, first: torch.Tensor, actions: torch.Tensor
+) -> torch.Tensor:
     """Eq. 52, from the policy's actions (members, samples, batch, m) on two independent sets.
 
     Its gradient is unbiased for half that of the squared expectation. Squaring one set's mean
@@ -50,8 +53,8 @@ def fit(
     shared_noise: bool = False,  # One draw for all action columns.
     model: Literal["mlp", "linear"] = "mlp",
     steps: int | None = None,  # In each stage: 50,000; linear: 3,000.
-    batch_size: int = 128,
-    learning_rate: float | None = None,  # 3e-4; linear: 0.05, falling to zero.
+    batch_size: int | None = None,  # 128; linear: 512.
+    learning_rate: float | None = None,  # 3e-4; linear: 0.03, falling to zero.
     weight_decay: float | None = None,  # 1e-3; linear: none.
     hidden: int = 64,  # Units in each of the two ReLU layers.
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
@@ -69,6 +72,7 @@ def fit(
     )
     if not callable(simulator):
         raise InputError("simulator must be a function from (states, actions) to next states")
+    require_flag("shared_noise", shared_noise)
     if noise_scale is not None:
         require_non_negative(noise_scale=noise_scale)
     rows = [lagged_rows(demos, horizon) for demos in datasets]
@@ -81,36 +85,34 @@ def fit(
     n, m = policy.widths[0], policy.widths[-1]
     offsets = np.cumsum([0, *map(len, rows)])
     redrawn = np.empty((offsets[-1], 2 * SAMPLES, n), np.float32)
-    for member, (planner, window) in enumerate(zip(planners, windows, strict=True)):
-        residuals = (window.actions - planner(window.states)).reshape(-1, horizon, m)
-        covariance = noise_covariance(residuals, noise_scale, shared_noise)
-        starts = datasets[member].states[rows[member] - horizon]
-        plans = planner(starts).reshape(-1, horizon, m)
-        generator = stream(seeds[member], "doubil redraws")
-        for sample in range(2 * SAMPLES):
-            ends = redraw(simulator, starts, plans, covariance, generator)
-            redrawn[offsets[member] : offsets[member + 1], sample] = policy.state_units[member](
-                ends
-            )
-        progress = member + 1, len(seeds)
-        logger.info("doubil: redrew %d of %d data sets", *progress, extra={"progress": progress})
+    with one_thread():
+        for k, (planner, window) in enumerate(zip(planners, windows, strict=True)):
+            residuals = (window.actions - planner(window.states)).reshape(-1, horizon, m)
+            covariance = noise_covariance(residuals, noise_scale, shared_noise)
+            starts = datasets[k].states[rows[k] - horizon]
+            plans = planner(starts).reshape(-1, horizon, m)
+            generator = stream(seeds[k], "doubil redraws")
+            for sample in range(2 * SAMPLES):
+                ends = redraw(simulator, starts, plans, covariance, generator)
+                redrawn[offsets[k] : offsets[k + 1], sample] = policy.state_units[k](ends)
+            progress = k + 1, len(seeds)
+            logger.info("doubil: redrew data set %d of %d", *progress, extra={"progress": progress})
 
     optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
-    places = np.split(np.arange(offsets[-1]) * 2 * SAMPLES, offsets[1:-1])
+    places = np.split(np.arange(offsets[-1]), offsets[1:-1])
     targets = [actions[kept] for actions, kept in zip(policy.actions, rows, strict=True)]
     data = batches(seeds, "doubil batches", recipe.batch_size, places, targets)
     orders = np.tile(np.arange(2 * SAMPLES), (BLOCK, 1))
     splits = draws(seeds, "doubil splits", lambda _, generator: generator.permuted(orders, axis=1))
-
-    def act(where: np.ndarray, gradient: bool) -> torch.Tensor:
-        states = redrawn.reshape(-1, n).take(where.reshape(len(seeds), -1), axis=0)
-        return policy(states, gradient).view(*where.shape, m)
+    loss = Loss(double_sample_loss)
+    by_sample = len(seeds), SAMPLES, recipe.batch_size, m
 
     def step(number: int) -> np.ndarray:
         place, actions = next(data)
-        where = next(splits)[:, :, None] + place[:, None]
-        first, second = act(where[:, :SAMPLES], False), act(where[:, SAMPLES:], True)
-        losses = policy.differentiate(loss(torch.from_numpy(actions), first, second))
+        sets = deal(redrawn.take(place, axis=0), next(splits))
+        first, second = policy.forward(sets[0], slot=None), policy.forward(sets[1])
+        losses, slopes = loss(second.reshape(by_sample), first.reshape(by_sample), actions)
+        policy.backward(slopes.reshape(second.shape))
         optimiser.step(recipe.slowing(number))
         return losses
 

@@ -15,27 +15,33 @@ from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.training.actor import Actor, Bounds
 from steadyhand.training.batches import batches, lagged_rows
-from steadyhand.training.network import Network, train
+from steadyhand.training.loop import train
+from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import OptimisticAdam
 from steadyhand.training.recipe import Recipe, choose, require_non_negative
+from steadyhand.training.stack import Stack
 
 APPENDIX = Recipe(learning_rate=5e-5)
 # The appendix's penalties steady a network but bias the answer, and its betas keep little more
 # than a gradient's sign. A linear game converges without them.
 CLONING_WEIGHT = {"mlp": 0.05, "linear": 0.0}
 CRITIC_PENALTY = {"mlp": 1e-3, "linear": 0.0}
-BETAS = {"mlp": (0.0, 0.01), "linear": (0.0, 0.99)}
+BETAS = {"mlp": (0.0, 0.01), "linear": (0.0, 0.9999)}
 
 
-def policy_loss(r: torch.Tensor, f: torch.Tensor, cloning_weight: float) -> torch.Tensor:
-    """The mean of `2·r·f + cloning_weight·r²`, for arguments of shape (members, batch, m)."""
-    return (r * torch.add(f + f, r, alpha=cloning_weight)).mean((1, 2))
+def policy_loss(
+    outputs: torch.Tensor, actions: torch.Tensor, f: torch.Tensor, cloning_weight: float
+) -> torch.Tensor:
+    """One loss a member, from arguments of shape (members, batch, m)."""
+    r = actions - outputs
+    return (r * (2 * f + cloning_weight * r)).mean((1, 2))
 
 
-def critic_loss(r: torch.Tensor, f: torch.Tensor, penalty: float) -> torch.Tensor:
-    """The mean of `f² − 2·r·f`, plus `penalty` times the norm of the whole batch of `f`."""
-    payoff = (f * torch.sub(f, r, alpha=2)).mean((1, 2))
-    return torch.add(payoff, torch.linalg.vector_norm(f, dim=(1, 2)), alpha=penalty)
+def critic_loss(f: torch.Tensor, r: torch.Tensor, penalty: float) -> torch.Tensor:
+    """The payoff negated, plus a penalty on the Euclidean norm of the whole batch of outputs."""
+    squares = f**2
+    norm = (squares.sum((1, 2)) + 1e-30).sqrt()  # At exactly zero, a root has no gradient.
+    return (squares - 2 * r * f).mean((1, 2)) + penalty * norm
 
 
 def fit(
@@ -47,8 +53,8 @@ def fit(
     critic_penalty: float | None = None,  # 1e-3; linear: none.
     model: Literal["mlp", "linear"] = "mlp",
     steps: int | None = None,  # 50,000; linear: 3,000.
-    batch_size: int = 128,
-    learning_rate: float | None = None,  # 5e-5; linear: 0.05, falling to zero.
+    batch_size: int | None = None,  # 128; linear: 512.
+    learning_rate: float | None = None,  # 5e-5; linear: 0.03, falling to zero.
     weight_decay: float | None = None,  # 1e-3, not on biases; linear: none.
     hidden: int = 64,  # Units in each of the two ReLU layers.
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
@@ -70,7 +76,7 @@ def fit(
 
     rows = [lagged_rows(demos, horizon) for demos in datasets]
     policy = Actor(datasets, seeds, "residuil weights", recipe, action_bounds)
-    critic = Network(policy.widths, [stream(seed, "residuil critic") for seed in seeds])
+    critic = Stack(policy.widths, [stream(seed, "residuil critic") for seed in seeds])
     policy_optimiser, critic_optimiser = (
         OptimisticAdam(
             player, recipe.learning_rate, BETAS[model], recipe.weight_decay, decay_biases=False
@@ -85,14 +91,18 @@ def fit(
         [states[kept] for states, kept in zip(policy.states, rows, strict=True)],
         [actions[kept] for actions, kept in zip(policy.actions, rows, strict=True)],
     )
+    policy_objective = Loss(policy_loss, cloning_weight=cloning)
+    critic_objective = Loss(critic_loss, penalty=penalty)
 
     def step(number: int) -> np.ndarray:
-        earlier, states, logged = next(data)
-        actions = torch.from_numpy(logged)
-        f = critic(earlier)  # Serves both moves: the critic does not change between them.
-        losses = policy.differentiate(policy_loss(actions - policy(states), f.detach(), cloning))
+        earlier, states, actions = next(data)
+        f = critic.forward(earlier)  # Serves both moves: the critic does not change between them.
+        losses, slopes = policy_objective(policy.forward(states), actions, f)
+        policy.backward(slopes)
         policy_optimiser.step(recipe.slowing(number))
-        critic.differentiate(critic_loss(actions - policy(states, gradient=False), f, penalty))
+
+        _, slopes = critic_objective(f, actions - policy.forward(states, slot=None))
+        critic.backward(slopes)
         critic_optimiser.step(recipe.slowing(number))
         return losses
 

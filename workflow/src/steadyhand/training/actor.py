@@ -9,14 +9,14 @@ from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.training.loop import Curve, require_finite
-from steadyhand.training.network import Network
 from steadyhand.training.recipe import Recipe
+from steadyhand.training.stack import Stack
 from steadyhand.training.units import Units
 
 Bounds = tuple[np.ndarray, np.ndarray]
 
 
-class Actor(Network):
+class Actor(Stack):
     """One member for each data set. It reads and writes training units, within the bounds.
 
     `states` and `actions` hold each member's data in those units.

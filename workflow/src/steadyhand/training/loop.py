@@ -1,8 +1,10 @@
 """The one training loop."""
 
 import logging
+import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -17,6 +19,17 @@ SECONDS_BETWEEN_LOGS = 1.0
 Curve = dict[str, list]  # {"step": [...], "loss": [...]}, as `Policy.info` holds it.
 
 
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """More threads only slow products this small, and would make sums depend on the machine."""
+    with ExitStack() as restore:
+        if torch := sys.modules.get("torch"):  # A method that has no use for it skips the import.
+            restore.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        restore.enter_context(threadpool_limits(1))
+        yield
+
+
 def train(step: Callable[[int], np.ndarray | None], steps: int, label: str) -> list[Curve]:
     """Call `step(0)`, `step(1)`, ... on one thread, and return each member's learning curve.
 
@@ -27,8 +40,7 @@ def train(step: Callable[[int], np.ndarray | None], steps: int, label: str) -> l
     marks: list[int] = []
     means: list[np.ndarray] = []
     logged = time.monotonic()
-    # More threads only slow products this small, and would make sums depend on the machine.
-    with threadpool_limits(1):
+    with one_thread(), np.errstate(over="ignore", invalid="ignore"):  # Reported as divergence.
         for first in range(0, steps, stride):
             numbers = range(first, min(first + stride, steps))
             losses = []

@@ -107,12 +107,13 @@ def _matrix(flat: Array, at: int, inputs: int, outputs: int) -> Array:
 @_helper
 def _pack(rows: Array, panel: Array) -> None:
     """Transpose up to PANEL rows into a panel. Zeros pad it, and add nothing to any gradient."""
-    for row in range(len(rows)):
-        for column in range(rows.shape[1]):
-            panel[column, row] = rows[row, column]
-    for row in range(len(rows), PANEL):
-        for column in range(rows.shape[1]):
-            panel[column, row] = 0
+    for column in range(rows.shape[1]):
+        if len(rows) == PANEL:  # A loop of known length is unrolled.
+            for row in range(PANEL):
+                panel[column, row] = rows[row, column]
+        else:
+            for row in range(PANEL):
+                panel[column, row] = rows[row, column] if row < len(rows) else 0
 
 
 @_helper
@@ -121,7 +122,10 @@ def _multiply(matrix: Array, source: Array, target: Array, floor: np.float32) ->
     while units - unit >= 6:
         product_tile(6, unit, matrix, source, target, floor)
         unit += 6
-    while units - unit >= 2:
+    if units - unit >= 4:
+        product_tile(4, unit, matrix, source, target, floor)
+        unit += 4
+    if units - unit >= 2:
         product_tile(2, unit, matrix, source, target, floor)
         unit += 2
     if unit < units:

@@ -16,6 +16,11 @@ def require_non_negative(**options: Any) -> None:
             raise InputError(f"{name} must be a number of at least 0, not {value!r}")
 
 
+def require_flag(name: str, value: Any) -> None:
+    if value not in (True, False):
+        raise InputError(f"{name} must be true or false, not {value!r}")
+
+
 @dataclass(frozen=True)
 class Recipe:
     learning_rate: float
@@ -33,20 +38,19 @@ class Recipe:
         require_non_negative(learning_rate=self.learning_rate, weight_decay=self.weight_decay)
         if self.learning_rate == 0:
             raise InputError("learning_rate must be above 0")
-        if self.standardise not in (True, False):
-            raise InputError(f"standardise must be true or false, not {self.standardise!r}")
+        require_flag("standardise", self.standardise)
 
     def widths(self, inputs: int, outputs: int) -> tuple[int, ...]:
         hidden = () if self.model == "linear" else (self.hidden, self.hidden)
         return inputs, *hidden, outputs
 
     def slowing(self, step: int) -> float:
-        """The share of the rate to use. A linear model's falls to zero, to settle on the optimum."""
+        """The share of the rate to use. A linear model's falls to zero, so that it settles."""
         return (1 - step / self.steps) ** 2 if self.model == "linear" else 1.0
 
 
 # With whitened inputs and standardised actions every weight is near one, so one rate serves all.
-LINEAR = Recipe(learning_rate=0.05, model="linear", steps=3000, weight_decay=0.0)
+LINEAR = Recipe(learning_rate=0.03, model="linear", steps=3000, batch_size=512, weight_decay=0.0)
 
 
 def choose(model: str, mlp: Recipe, **options: Any) -> Recipe:

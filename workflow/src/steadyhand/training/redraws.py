@@ -1,6 +1,7 @@
 """Fresh samples of where the demonstrator could have been, made with a simulator."""
 
 import numpy as np
+from numba import njit
 
 from steadyhand.errors import InputError
 from steadyhand.simulator import Simulator
@@ -12,7 +13,7 @@ def noise_covariance(residuals: np.ndarray, scale: float | None, shared: bool) -
     What the caller states replaces that part of the estimate. Correlation over time always
     comes from the residuals.
     """
-    rows, horizon, m = residuals.shape
+    rows, _, m = residuals.shape
     if scale is None and not shared:
         flat = residuals.reshape(rows, -1)
         return flat.T @ flat / rows
@@ -46,3 +47,21 @@ def redraw(
         if not np.isfinite(states).all():
             raise InputError("the simulator returned a state that is not finite")
     return states
+
+
+@njit(cache=True)
+def deal(redrawn: np.ndarray, orders: np.ndarray) -> np.ndarray:
+    """Split (members, batch, 2 × samples, n) into two sets of (members, samples × batch, n).
+
+    The halves of each member's order of the draws make its sets.
+    """
+    members, batch, draws, n = redrawn.shape
+    sets = np.empty((2, members, draws // 2 * batch, n), np.float32)
+    for member in range(members):
+        for place, draw in enumerate(orders[member]):
+            half, sample = divmod(place, draws // 2)
+            source, target = redrawn[member, :, draw], sets[half, member, sample * batch :]
+            for column in range(n):
+                for row in range(batch):
+                    target[row, column] = source[row, column]
+    return sets
