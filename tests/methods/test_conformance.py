@@ -26,8 +26,8 @@ def episodes(seed, lengths=(20, 25, 30) * 4):
     for length in lengths:
         states, actions = [generator.normal(size=3)], []
         for _ in range(length):
-            actions.append(GAIN @ states[-1] + 0.2 * generator.normal(size=2))
-            states.append(simulator(states[-1], actions[-1]))
+            actions.append(GAIN @ states[-1] + 0.03 * generator.normal(size=2))
+            states.append(simulator(states[-1], actions[-1]) + 0.5 * generator.normal(size=3))
         yield np.array(states[:-1]), np.array(actions)
 
 

@@ -50,7 +50,7 @@ def train(step: Callable[[int], np.ndarray | None], steps: int, label: str) -> l
                 losses.append(loss)
             if losses:
                 marks.append(first + len(losses))
-                means.append(np.mean(losses, axis=0, dtype=np.float64))
+                means.append(np.array(losses, np.float64).mean(0))
                 require_finite(means[-1], label, marks[-1])
             stopped = len(losses) < len(numbers)
             finished = stopped or numbers.stop == steps

@@ -6,7 +6,7 @@ followed by a row of ones, so a bias needs no code of its own.
 """
 
 import numpy as np
-from numba import njit
+from numba.extending import register_jitable
 
 from steadyhand.training.tiles import (
     OUTER_HEIGHT,
@@ -26,9 +26,7 @@ _NUMERATOR = np.array([1.34198184e-08, 2.06612601e-05, 0.00349899593, 0.13383980
 _DENOMINATOR = np.array([7.80472796e-07, 0.000329103813, 0.0258902058, 0.467173016, 1], np.float32)
 _ONE, _SATURATED = np.float32(1), np.float32(9)
 
-_helper = njit(
-    error_model="numpy", fastmath={"contract"}, no_cpython_wrapper=True, no_cfunc_wrapper=True
-)
+_helper = register_jitable(error_model="numpy", fastmath={"contract"})
 
 
 @compiled

@@ -46,15 +46,23 @@ class Stack:
         is_tanh = {"relu": False, "tanh": True}[activation]
         self._network = self.parameters, np.array(widths, np.int64), is_tanh, bool(skip)
         self._errors = _aligned(2, passes.GROUP, max(widths[1:]), PANEL)
-        self._units = sum(inputs for inputs, _ in self._shapes)
+        self._units = sum(inputs + 1 for inputs in widths[:-1])
         self._scratch = _aligned(1, 1, self._units, PANEL)
         self._traces: dict[int, tuple[np.ndarray, int]] = {}  # For each slot, with its rows.
 
-    def split(self, flat: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray], Any]:
-        """Views of the weights, biases and skip (or None) in an array shaped like `parameters`."""
+    def matrices(self, flat: np.ndarray) -> list[np.ndarray]:
+        """Views of an array shaped like `parameters`: each layer, then the skip if there is one.
+
+        A layer is (members, inputs + 1, outputs), with the bias as its last row.
+        """
         *parts, rest = np.split(flat, np.cumsum([prod(shape) for shape in self._shapes]), axis=1)
         layers = [part.reshape(-1, *shape) for part, shape in zip(parts, self._shapes, strict=True)]
-        skip = rest.reshape(-1, *self._skip_shape) if rest.size else None
+        return [*layers, rest.reshape(-1, *self._skip_shape)] if rest.size else layers
+
+    def split(self, flat: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray], Any]:
+        """The same views as weights, biases and skip (or None)."""
+        layers = self.matrices(flat)
+        skip = layers.pop() if len(layers) == len(self.widths) else None
         return [layer[:, :-1] for layer in layers], [layer[:, -1] for layer in layers], skip
 
     def forward(self, inputs: np.ndarray, slot: int | None = 0) -> np.ndarray:
