@@ -4,6 +4,7 @@
 # make test-conda    the quick config, each rule in its own conda environment
 # make test-slurm    the quick config on a one-node Slurm (as root; see docs/cluster.md)
 # make test-install  the package, installed from a wheel and from a git URL
+# make setup         only build .venv, which every other target does first
 # make bench         speed beside a plain baseline
 # make pins          move the lock file and the conda pins to the newest versions
 
@@ -27,10 +28,12 @@ CONDA := build/conda/condabin/conda
 export PATH := $(PATH):$(CURDIR)/$(dir $(CONDA))
 endif
 
-.PHONY: all quick test lint test-conda test-slurm test-install bench pins
+.PHONY: all setup quick test lint test-conda test-slurm test-install bench pins
 
 all: $(VENV)
 	$(BIN)/snakemake --cores $(CORES)
+
+setup: $(VENV)
 
 quick: $(VENV)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml

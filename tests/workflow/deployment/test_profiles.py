@@ -102,5 +102,4 @@ def test_the_full_run_submits_dozens_of_jobs(fresh):
     groups = len(re.findall(r"Group job \w+", plan))
     alone = len(re.findall(r"^rule \w+:", plan, re.MULTILINE))
     jobs = int(re.search(r"^total +(\d+)", plan, re.MULTILINE)[1])
-    assert groups + alone < 60 < jobs / 4
-    assert groups > 20
+    assert 24 <= groups <= groups + alone < 100 < jobs

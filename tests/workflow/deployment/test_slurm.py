@@ -55,7 +55,7 @@ def test_a_failing_job_is_retried_with_more_and_its_log_is_named(fresh):
 
     log = "results/logs/read_logs/bad.log"
     assert status != 0
-    assert log in output.partition("Error in rule read_logs")[2]
+    assert log in output.partition("Error in rule read_logs")[2], output
     assert "empty.csv" in (fresh.root / log).read_text()
     assert submitted(output, "%T") == ["FAILED"] * 3
     minutes = [int(limit.partition(":")[0]) for limit in submitted(output, "%l")]
