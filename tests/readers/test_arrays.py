@@ -176,6 +176,19 @@ def test_arrays_of_episodes_by_steps(episodes, lengths, save, check):
     check(read(even, "X", "U"), [(s[:7], a[:6]) for s, a in episodes])
     with pytest.raises(InputError, match="padded"):
         read(save(padded))
+    with pytest.raises(InputError, match="ends early"):
+        read(save({"states": states + 1, "actions": actions, "dones": np.eye(12, 9)}))
+
+
+def test_flat_arrays_within_one_group(flat, lengths, tmp_path, check):
+    arrays = {f"data/{key}": values for key, values in flat.items()}
+    check(read(write_hdf5(tmp_path / "a.h5", arrays | {"meta/episode_ends": np.cumsum(lengths)})))
+
+
+def test_a_vector_that_looks_like_an_image_can_be_named(save):
+    path = save({"obs_depth": np.eye(40), "obs_speed": np.arange(40), "actions": np.ones(40)})
+    assert read(path).state_names == ("obs_speed",)
+    assert read(path, "obs_depth").states.shape == (40, 40)
 
 
 def test_a_folder_of_aloha_episodes(episodes, save, check):

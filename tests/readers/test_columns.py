@@ -34,6 +34,8 @@ def read_header(tmp_path):
         ("obs_0,steer_cmd,throttle_cmd,prev_cmd", "obs_0", "steer_cmd,throttle_cmd"),
         ("obs_0,action_0,action_gripper,action_noise_0", "obs_0", "action_0,action_gripper"),
         ("obs_x,obs_last_action,action,prev_action", "obs_x", "action"),
+        ("obs_task_space_x,eps,action,action_is_pad", "obs_task_space_x", "action"),
+        ('obs 12",action', 'obs 12"', "action"),
         ("obs_x,actuator_heat,statement,action", "obs_x", "action"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 import os
+from typing import Any
 
 import numpy as np
 
@@ -13,13 +14,14 @@ from steadyhand.policy import Policy
 def export_onnx(policy: Policy, path: str | os.PathLike[str]) -> None:
     """Write a float32 model from `states` (rows, n) to `actions` (rows, m), in the logs' units."""
     try:
-        from onnx import TensorProto, checker, helper, numpy_helper
+        from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
     except ImportError as error:
         raise InputError("ONNX export needs the package onnx: pip install onnx") from error
 
-    nodes, constants = [], []
+    nodes: list[NodeProto] = []
+    constants: list[TensorProto] = []
 
-    def apply(operator: str, *operands: str | np.ndarray, **attributes: object) -> str:
+    def apply(operator: str, *operands: str | np.ndarray, **attributes: Any) -> str:
         inputs = []
         for operand in operands:
             if isinstance(operand, np.ndarray):
@@ -28,7 +30,7 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str]) -> None:
                 operand = name
             inputs.append(operand)
         output = f"value_{len(nodes)}"
-        nodes.append(helper.make_node(operator, inputs, [output], output, **attributes))  # type: ignore[arg-type]
+        nodes.append(helper.make_node(operator, inputs, [output], output, **attributes))
         return output
 
     network = policy.folded

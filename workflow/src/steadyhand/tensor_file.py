@@ -20,8 +20,8 @@ from steadyhand.errors import InputError
 
 T = TypeVar("T")
 Arrays = dict[str, np.ndarray]
-_DTYPES = {"F64": np.dtype("<f8"), "F32": np.dtype("<f4"), "I64": np.dtype("<i8")}
-_CODES = {dtype: code for code, dtype in _DTYPES.items()}
+_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8"}
+_CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from steadyhand.errors import InputError
 from steadyhand.readers import names
@@ -68,7 +69,9 @@ def assemble(files: dict[str, LogFile], wishes: Wishes) -> Rows:
             more[0] = more[0]._replace(rows=more[0].rows + found.pop().rows)
         found += more
         notes += episodes.notes + table.notes
+        del table
         logger.info("Reading", extra={"progress": (done + 1, len(files))})
+    pa.default_memory_pool().release_unused()  # Or Arrow keeps as much again for the whole fit.
     return Rows(
         states[:end],
         actions[:end],

@@ -85,6 +85,8 @@ def split(file: LogFile, table: Table, markers: Markers, one_of_many: bool) -> E
     codes, labels = _codes(file, ids)
     order = np.argsort(codes, kind="stable")
     notes = [f"Episodes: by {' and '.join(ids)}."]
+    if clock is None and np.count_nonzero(np.diff(codes)) >= len(labels):
+        notes.append("Episodes were interleaved; rows with the same id were joined in file order.")
     if clock is not None:
         within = np.diff(codes[order]) == 0
         shuffled = (np.diff(clock[order])[within] < 0).any()
@@ -110,7 +112,8 @@ def _first_clock(file: LogFile, table: Table, keys: list[str]) -> tuple[str, np.
             continue
         if not np.isfinite(clock).all():
             row = int(np.isfinite(clock).argmin())
-            raise InputError(f"column {key} has no usable value{file.locate(row)}")
+            cell = str(table.numbers[key][row])
+            raise InputError(f"column {key} has {cell!r:.60}{file.locate(row)}, not a step or time")
         # A `timestep` of 0.02 is a duration, not a count.
         is_duration = names.called(names.STEP, key) and (clock % 1).any()
         if np.ptp(clock) > 0 and not is_duration:

@@ -67,12 +67,18 @@ def is_bookkeeping(key: str) -> bool:
     return any(names.called(pattern, key) for pattern in (*patterns, names.BOOKKEEPING))
 
 
+def _is_about_another(key: str) -> bool:
+    """True of `action_noise_x` and `next_obs/x`, but not of `obs/next_waypoint`."""
+    group = names.stem(key.partition("/")[0])
+    return not names.ABOUT.isdisjoint(group[:2] + names.stem(key)[-1:])
+
+
 def _candidates(fields: Sequence[Field]) -> list[Field]:
     usable = {
         field.key: field
         for field in fields
         if names.stem(field.key)
-        and names.ABOUT.isdisjoint(names.words(field.key))
+        and not _is_about_another(field.key)
         and not is_bookkeeping(field.key)
     }
     # One bad cell can make `state_3` look like text. It must be reported, not quietly left out.

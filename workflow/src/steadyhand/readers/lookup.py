@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from steadyhand.errors import InputError
 from steadyhand.readers import names
+from steadyhand.readers.limits import MAX_COLUMNS
 from steadyhand.readers.log_file import Field
 
 Names = str | Sequence[str] | None  # One string may hold several names, with commas between.
@@ -30,13 +31,19 @@ def find(wanted: str | Sequence[str], fields: dict[str, Field], role: str) -> li
     """The columns that keys, column names, groups or wildcards stand for, in the order given."""
     if isinstance(wanted, str):
         wanted = [wanted] if wanted in fields else [name.strip() for name in wanted.split(",")]
-    usable = [field for field in fields.values() if field.kind in ("number", "text")]
-    columns = columns_of(usable)
+    usable = {
+        key: field
+        for key, field in fields.items()
+        # A long vector such as `depth_scan` may only look like an image: the user knows.
+        if field.kind in ("number", "text")
+        or (key in wanted and len(field.shape) == 1 and field.width <= MAX_COLUMNS)
+    }
+    columns = columns_of(list(usable.values()))
     by_name = {column.name: column for column in columns}
     found: list[Column] = []
     missing = []
     for name in filter(None, map(str, wanted)):
-        if name in fields and fields[name].kind not in ("number", "text"):
+        if name in fields and name not in usable:
             raise InputError(f"{name} cannot be the {role}: {describe([fields[name]])}")
         matches = [by_name[name]] if name in by_name else _matches(name, columns)
         found += matches

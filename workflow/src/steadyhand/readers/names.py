@@ -18,7 +18,7 @@ ABOUT |= {"timestamp", "timestamps", "stamp", "names", "mean", "std", "space"}
 # Patterns for the words of a name, joined without separators.
 _ID = "(ids?|index|indices|idx|number|num|no|nr|name|uuid)?"
 EPISODE = re.compile(
-    f"(episodes?|eps?|traj|trajectory|demo|demonstration|rollout|trial|run|take|recording){_ID}"
+    f"(episodes?|ep|traj|trajectory|demo|demonstration|rollout|trial|run|take){_ID}"
 )
 SESSION = re.compile(f"(session|env){_ID}")  # Tells apart episodes that share a number.
 STEP = re.compile(f"frameindex|(episode)?(steps?|timesteps?|tick){_ID}")

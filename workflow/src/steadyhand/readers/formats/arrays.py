@@ -138,14 +138,22 @@ class Stacked(ArrayFile):
                 return store[key][()][:, :steps][real]
 
             table = self._table(request, read)
-        blank = [~part.reshape(len(part), -1).any(1) for part in table.numbers.values()]
-        last_rows = np.all(blank, axis=0)[steps - 1 :: steps]
-        if not self.index and last_rows.any():
-            raise InputError(
-                f"episode {last_rows.argmax()} seems padded with zeros; add an array `lengths`"
-            )
+            if not self.index:
+                self._refuse_padding(store, table, steps)
         table.episodes = np.nonzero(real)[0]
         return table
+
+    def _refuse_padding(self, store: Store, table: Table, steps: int) -> None:
+        last_rows = [part[steps - 1 :: steps] for part in table.numbers.values()]
+        padded = ~np.column_stack([rows.reshape(len(rows), -1) for rows in last_rows]).any(1)
+        for key, header in self.headers.items():
+            if names.called(names.END, key) and header.shape[:2] == (len(padded), steps):
+                padded |= store[key][()][:, :-1].reshape(len(padded), -1).any(1)
+        if padded.any():
+            raise InputError(
+                f"episode {padded.argmax()} of (episodes, steps, columns) ends early or is padded "
+                "with zeros; add an array `lengths` with each episode's number of steps"
+            )
 
 
 class Grouped(ArrayFile):
@@ -216,7 +224,10 @@ def arrange(path: Path, opener: Opener, headers: dict[str, Header]) -> LogFile:
     main = main or [shape for shape in shapes.values() if len(shape) > 1]
     cube = next((shape for shape in main if len(shape) == 3 and shape[1] > 1), None)
     if cube and all(len(shape) > 1 and abs(shape[1] - cube[1]) <= 1 for shape in main):
-        return Stacked(path, opener, headers)
+        # (rows, 3, 2) beside (rows, 2) is more likely three points a row than three steps.
+        is_points = cube[1] <= 4 and min(map(len, main)) == 2
+        if not is_points:
+            return Stacked(path, opener, headers)
     rows = min((shape[0] for shape in main if shape), default=0)
     for key, shape in shapes.items():
         name = key.rpartition("/")[2]

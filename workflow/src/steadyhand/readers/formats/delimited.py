@@ -139,7 +139,7 @@ def _is_filler(cells: list[str]) -> bool:
 
 def _records(lines: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
     """Each record that is not blank, with the number of its last line."""
-    reader = csv.reader(lines, delimiter=delimiter)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
     try:
         records = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
     except csv.Error:  # A field of over 128 kB: this is not the delimiter.
@@ -158,7 +158,7 @@ def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
 
 def _header_and_sample(lines: list[str], delimiter: str) -> tuple[int, list[str], list[list[str]]]:
     """The header is the first record of full width: a title or export details may precede it."""
-    records = _records(lines, delimiter)
+    records = _records(_without_comments(lines, delimiter), delimiter)
     if not records:
         raise InputError("the file is empty, or is not a table")
     widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
@@ -166,16 +166,27 @@ def _header_and_sample(lines: list[str], delimiter: str) -> tuple[int, list[str]
     full = [(line, cells) for line, cells in records if len(cells) == width]
     titles = next((at for at, (_, cells) in enumerate(full) if 2 * cells.count("") <= width), 0)
     (line, header), *rest = full[titles:]
-    header[0] = header[0].lstrip("# ")  # As numpy.savetxt writes it.
-    header = [cell.strip('"') for cell in header]
-    are_numbers = [bool(_NUMBER.fullmatch(cell)) for cell in header if cell]
-    if 2 * sum(are_numbers) > len(are_numbers) and header[-1] not in map(str, range(width)):
+    if _is_data(header) and header != [str(place) for place in range(width)]:
         raise InputError(f"needs a header row that names each of its {width} columns")
     if twice := [key for key, count in Counter(header).items() if key and count > 1]:
         raise InputError(f"the header (line {line}) names the column {twice[0]} twice")
     if line == records[-1][0]:
         raise InputError("has a header but no rows")
     return line, header, [cells for _, cells in rest]
+
+
+def _without_comments(lines: list[str], delimiter: str) -> list[str]:
+    """Blank the comments. One just above the first row is the header, as numpy.savetxt has it."""
+    kept = ["" if re.match(r"#(?![,;\t|])", line) else line for line in lines]
+    first = next((at for at, line in enumerate(kept) if line.strip()), 0)
+    if first and _is_data(kept[first].strip().split(delimiter)):
+        kept[first - 1] = lines[first - 1].lstrip("# ")
+    return kept
+
+
+def _is_data(cells: list[str]) -> bool:
+    are_numbers = [bool(_NUMBER.fullmatch(cell.strip())) for cell in cells if cell]
+    return 2 * sum(are_numbers) > len(are_numbers)
 
 
 def _has_decimal_commas(cells: list[str]) -> bool:
