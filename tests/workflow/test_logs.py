@@ -75,4 +75,4 @@ def test_the_report_holds_every_figure_and_needs_no_other_file(reference):
 
     scores = [row for row in reference.rows("scores.csv") if row["metric"] == "gain_error"]
     mean = np.mean([float(row["value"]) for row in scores if row["method"] == "bc"])
-    assert f"{float(f'{mean:.3g}'):g} [" in page.text
+    assert f"{float(f'{mean:.3g}'):g}\n[" in page.text

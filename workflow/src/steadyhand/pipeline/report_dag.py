@@ -12,45 +12,49 @@ from steadyhand.pipeline.timing import Job
 
 @dataclass(frozen=True)
 class Layout:
-    """Positions are (row, column) on a grid. Columns are centred on zero."""
+    """Positions are (layer, place) on a grid. Places are centred on zero."""
 
     boxes: dict[str, tuple[int, float]]
     jobs: Counter[str]
-    # An arrow has a point in every row that it crosses, so it passes between the boxes.
+    # An arrow has a point in every layer that it crosses, so it passes between the boxes.
     arrows: list[list[tuple[int, float]]]
-    rows: int
-    columns: int
+    layers: int
+    places: int
 
 
 def lay_out(jobs: Sequence[Job]) -> Layout:
     needs = _direct_needs(jobs)
-    row_of: dict[str, int] = {}
+    layer_of: dict[str, int] = {}
     for rule, before in needs.items():
-        row_of[rule] = 1 + max((row_of[other] for other in before), default=-1)
+        layer_of[rule] = 1 + max((layer_of[other] for other in before), default=-1)
 
-    # A slot is (rule, row): the rule's box in its own row, and below that a lane for its arrows.
-    above: dict[tuple[str, int], set[tuple[str, int]]] = {slot: set() for slot in row_of.items()}
+    # A slot is (rule, layer): the rule's box in its own layer, and after that a lane for its arrows.
+    earlier: dict[tuple[str, int], set[tuple[str, int]]] = {
+        slot: set() for slot in layer_of.items()
+    }
     routes = []
     for rule, before in needs.items():
         for other in sorted(before):
-            route = [(other, row) for row in range(row_of[other], row_of[rule])]
-            route.append((rule, row_of[rule]))
+            route = [(other, layer) for layer in range(layer_of[other], layer_of[rule])]
+            route.append((rule, layer_of[rule]))
             routes.append(route)
-            for upper, lower in pairwise(route):
-                above.setdefault(lower, set()).add(upper)
+            for left, right in pairwise(route):
+                earlier.setdefault(right, set()).add(left)
 
-    column_of: dict[tuple[str, int], float] = {}
-    per_row = Counter(row for _, row in above)
-    for row in range(len(per_row)):
-        slots = [slot for slot in above if slot[1] == row]
-        slots.sort(key=lambda slot: (fmean([column_of[each] for each in above[slot]] or [0]), slot))
-        column_of |= {slot: place - (len(slots) - 1) / 2 for place, slot in enumerate(slots)}
+    place_of: dict[tuple[str, int], float] = {}
+    per_layer = Counter(layer for _, layer in earlier)
+    for layer in range(len(per_layer)):
+        slots = [slot for slot in earlier if slot[1] == layer]
+        slots.sort(
+            key=lambda slot: (fmean([place_of[each] for each in earlier[slot]] or [0]), slot)
+        )
+        place_of |= {slot: place - (len(slots) - 1) / 2 for place, slot in enumerate(slots)}
     return Layout(
-        boxes={rule: (row, column_of[rule, row]) for rule, row in row_of.items()},
+        boxes={rule: (layer, place_of[rule, layer]) for rule, layer in layer_of.items()},
         jobs=Counter(job.rule for job in jobs),
-        arrows=[[(slot[1], column_of[slot]) for slot in route] for route in routes],
-        rows=len(per_row),
-        columns=max(per_row.values()),
+        arrows=[[(slot[1], place_of[slot]) for slot in route] for route in routes],
+        layers=len(per_layer),
+        places=max(per_layer.values()),
     )
 
 

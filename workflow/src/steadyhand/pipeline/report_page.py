@@ -54,7 +54,7 @@ def write_report(
         scores=scores,
         studies=by_study(read_table(summary)) if summary else {},
         tables={path: read_table(path) for path in tables},
-        times=totals(jobs, lambda job: job.kind),
+        times=totals(jobs, lambda job: job.kind if job.rule == "train" else (job.rule, "", "")),
         longest_path=longest_path(jobs),
         dag=lay_out(jobs),
         record=json.loads(page.with_name("provenance.json").read_bytes()),

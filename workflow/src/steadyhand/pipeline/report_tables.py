@@ -38,7 +38,7 @@ def _interval(row: dict[str, str]) -> str:
     mean = _rounded(float(row["mean"] or "nan"), 3)
     if not (row["low"] and row["high"]):
         return mean
-    return f"{mean} [{_rounded(float(row['low']), 3)}, {_rounded(float(row['high']), 3)}]"
+    return f"{mean}\n[{_rounded(float(row['low']), 3)}, {_rounded(float(row['high']), 3)}]"
 
 
 def _rounded(value: float, digits: int) -> str:
