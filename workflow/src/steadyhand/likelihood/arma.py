@@ -6,7 +6,7 @@ Episodes are told apart by `steps`, each row's position in its episode.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numba import njit
@@ -35,16 +35,18 @@ class Arma:
 
     def whiten(self, values: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """The innovations of each column of `values` (rows, columns), or of one series (rows,)."""
-        columns = np.ascontiguousarray(values.reshape(len(values), -1).T, dtype=np.float64)
-        return _whiten(columns, steps, self._ar, self._factor).T.reshape(values.shape)
+        width = values.shape[1:] or (1,)
+        columns = np.ascontiguousarray(values.reshape(len(steps), *width).T, dtype=np.float64)
+        return _whiten(columns, steps, self._ar, self._factor(steps)).T.reshape(values.shape)
 
     def whiten_transposed(self, innovations: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """The transpose of `whiten` for one series, which carries gradients back through it."""
-        return _whiten_transposed(np.array(innovations, np.float64), steps, self._ar, self._factor)
+        pending = innovations.astype(np.float64).reshape(len(steps))
+        return _whiten_transposed(pending, steps, self._ar, self._factor(steps))
 
     def log_scale(self, steps: np.ndarray) -> float:
         """Half the log determinant of the covariance of these rows."""
-        return _log_scale(steps, self._factor)
+        return _log_scale(steps, self._factor(steps))
 
     def autocovariance(self, lags: int) -> np.ndarray:
         """The stationary autocovariance at lags 0 to `lags`."""
@@ -59,9 +61,13 @@ class Arma:
     def _ar(self) -> np.ndarray:
         return np.array(self.ar, np.float64)
 
-    @cached_property
-    def _factor(self) -> np.ndarray:
-        return _banded_factor(self._ar, np.array(self.ma, np.float64), float(self.inherited))
+    def _factor(self, steps: np.ndarray) -> np.ndarray:
+        return _cached_factor(self, min(int(steps.max(initial=0)) + 1, _SETTLED))
+
+
+@lru_cache(maxsize=256)
+def _cached_factor(arma: Arma, length: int) -> np.ndarray:
+    return _banded_factor(arma._ar, np.array(arma.ma, np.float64), float(arma.inherited), length)
 
 
 @njit(cache=True)
@@ -90,14 +96,14 @@ def _stationary_covariance(transition: np.ndarray, loading: np.ndarray) -> np.nd
 
 
 @njit(cache=True, error_model="numpy")
-def _banded_factor(ar: np.ndarray, ma: np.ndarray, inherited: float) -> np.ndarray:
+def _banded_factor(ar: np.ndarray, ma: np.ndarray, inherited: float, length: int) -> np.ndarray:
     """Row `t` holds the Cholesky factor's entries `(t, t - lag)`, with the diagonal inverted."""
     transition, loading = _state_space(ar, ma)
     stationary = _stationary_covariance(transition, loading)
     size = len(loading)
-    factor = np.zeros((_SETTLED, size))
+    factor = np.zeros((length, size))
     moving = np.zeros(size)  # The autocovariance of the draws made since the episode began.
-    for t in range(_SETTLED):
+    for t in range(length):
         reach = min(t, size - 1)
         for lag in range(reach, -1, -1):
             entry = 0.0
@@ -121,7 +127,7 @@ def _whiten(
         series, out = columns[column], innovations[column]
         for row in range(len(steps)):
             step, value = steps[row], series[row]
-            settled = min(step, _SETTLED - 1)
+            settled = min(step, len(factor) - 1)
             for lag in range(min(step, len(ar))):
                 value -= ar[lag] * series[row - 1 - lag]
             for lag in range(min(step, factor.shape[1] - 1), 0, -1):
@@ -137,7 +143,7 @@ def _whiten_transposed(
     out = np.zeros_like(pending)
     for row in range(len(steps) - 1, -1, -1):
         step = steps[row]
-        settled = min(step, _SETTLED - 1)
+        settled = min(step, len(factor) - 1)
         value = pending[row] * factor[settled, 0]
         for lag in range(1, min(step, factor.shape[1] - 1) + 1):
             pending[row - lag] -= factor[settled, lag] * value
@@ -152,5 +158,5 @@ def _log_scale(steps: np.ndarray, factor: np.ndarray) -> float:
     logs = np.log(factor[:, 0])
     total = 0.0
     for step in steps:
-        total -= logs[min(step, _SETTLED - 1)]
+        total -= logs[min(step, len(factor) - 1)]
     return total

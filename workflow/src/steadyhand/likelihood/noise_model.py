@@ -7,11 +7,17 @@ import numpy as np
 
 from steadyhand.likelihood.arma import Arma
 from steadyhand.likelihood.order import search_orders
-from steadyhand.likelihood.regression import ArmaRegression
+from steadyhand.likelihood.regression import ArmaFit, ArmaRegression
 
 _AXIS_LAGS = (1, 2, 4)  # The lags at which two axes' memories are told apart.
 _LEAST_VARIANCE = 1e-12  # Of actions scaled to variance one.
-FILTER_ROWS = 20_000  # A filter's few terms gain nothing from more.
+_QUIET_BELOW = 50  # Times the floor: an axis with less of the variance holds no noise of its own.
+_SMOOTH_LAGS, _SMOOTH_BELOW = 3, 0.01
+_SLOWEST_ERROR = 0.9  # A slower filter would stop the loss from seeing a constant error.
+# A filter's few terms need few rows. Wide data gets fewer, so that rows × features × axes stays
+# near _FILTER_WORK.
+_FILTER_ROWS = (4_000, 20_000)
+_FILTER_WORK = 2_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,28 +73,9 @@ class NoiseModel:
         }
 
 
-def noise_axes(residuals: np.ndarray, steps: np.ndarray, floor: float) -> tuple[np.ndarray, int]:
-    """Axes along which the residuals are uncorrelated with variance one, and how many are loud.
-
-    The loud axes come first, turned so that noises of different memory fall on different axes.
-    Shared noise leaves the others quiet: their variance is raised to `floor` times the largest.
-    """
-    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
-    variances, axes = variances[::-1], axes[:, ::-1]
-    least = max(floor * variances[0], _LEAST_VARIANCE)
-    axes = axes / np.sqrt(np.maximum(variances, least))
-    loud = int(np.sum(variances > least))
-    series = residuals @ axes[:, :loud]
-    lagged = np.zeros((loud, loud))
-    for lag in _AXIS_LAGS:
-        rows = np.flatnonzero(steps >= lag)
-        lagged += series[rows].T @ series[rows - lag]
-    axes[:, :loud] = axes[:, :loud] @ np.linalg.eigh(lagged + lagged.T)[1][:, ::-1]
-    return axes, loud
-
-
-def fit_white_noise(residuals: np.ndarray, steps: np.ndarray, floor: float) -> NoiseModel:
-    return NoiseModel(noise_axes(residuals, steps, floor)[0], (Arma(),) * residuals.shape[1])
+def fit_white_noise(residuals: np.ndarray, floor: float) -> NoiseModel:
+    """No axis gets a variance below `floor` times the largest."""
+    return NoiseModel(_principal_axes(residuals, floor)[0], (Arma(),) * residuals.shape[1])
 
 
 def fit_noise(
@@ -98,19 +85,66 @@ def fit_noise(
     floor: float,
     penalty: float | np.ndarray = 1e-8,
     previous: NoiseModel | None = None,
+    mixed: bool = True,
 ) -> NoiseModel:
     """The best noise model if the policy may still change by any linear function of `features`.
 
-    Orders are searched from scratch, or near those of `previous`. Quiet axes stay white.
+    Orders are searched from scratch, or kept from `previous`. No axis's draws get a variance
+    below `floor` times the largest.
     """
-    axes, loud = noise_axes(residuals, steps, floor)
-    filters = [Arma()] * len(axes)
-    rows = slice(FILTER_ROWS)
-    for axis in range(loud):
-        problem = ArmaRegression(
-            residuals[rows] @ axes[:, axis], features[rows], steps[rows], penalty
-        )
-        best = search_orders(problem, [previous.filters[axis]] if previous else [])[0]
+    width = (features.shape[1] + 1) * residuals.shape[1]
+    rows = slice(int(np.clip(_FILTER_WORK // width, *_FILTER_ROWS)))
+    axes, shares = _principal_axes(residuals, floor)
+    residuals, features, steps = residuals[rows], features[rows], steps[rows]
+    loud = shares > _QUIET_BELOW * floor
+    axes[:, loud] = axes[:, loud] @ _separate_memories(residuals @ axes[:, loud], steps)
+    filters = [Arma()] * len(shares)
+    for axis in np.flatnonzero(shares > 0):
+        series = residuals @ axes[:, axis]
+        problem = ArmaRegression(series, features, steps, penalty)
+        if not loud[axis] or _is_smooth(series, steps):
+            best = _fit_own_error(series, steps)
+        elif previous is None:
+            best = search_orders(problem, mixed=mixed)[0]
+        else:
+            before = residuals @ previous.axes
+            likeness = np.abs(series @ before) / (np.linalg.norm(before, axis=0) + 1e-300)
+            best = problem.fit(previous.filters[likeness.argmax()])
         filters[axis] = best.arma
         axes[:, axis] /= max(best.draw_std, 1e-6)
+    precision = np.linalg.norm(axes, axis=0)
+    axes *= np.minimum(1, precision.min() / np.sqrt(floor) / precision)
     return NoiseModel(axes, tuple(filters))
+
+
+def _is_smooth(series: np.ndarray, steps: np.ndarray) -> bool:
+    """Whether the past leaves so little to chance that no filter could tell policies apart."""
+    rows = np.flatnonzero(steps >= _SMOOTH_LAGS)
+    past = series[rows[:, None] - np.arange(1, _SMOOTH_LAGS + 1)]
+    draws = series[rows] - past @ np.linalg.lstsq(past, series[rows])[0]
+    return bool(draws @ draws < _SMOOTH_BELOW * series @ series)
+
+
+def _fit_own_error(series: np.ndarray, steps: np.ndarray) -> ArmaFit:
+    """A short filter for an axis that holds the policy's own error, which is smooth in time."""
+    rows = np.flatnonzero(steps >= 1)
+    now, before = series[rows], series[rows - 1]
+    pole = np.clip(now @ before / (before @ before + 1e-300), 0, _SLOWEST_ERROR)
+    return ArmaRegression(series, np.empty((len(steps), 0)), steps).solve(Arma(ar=(float(pole),)))
+
+
+def _principal_axes(residuals: np.ndarray, floor: float) -> tuple[np.ndarray, np.ndarray]:
+    """Axes that give uncorrelated residuals of variance one, and their share of the largest."""
+    variances, axes = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+    variances, axes = np.where(variances > _LEAST_VARIANCE, variances, 0)[::-1], axes[:, ::-1]
+    largest = max(variances[0], _LEAST_VARIANCE)
+    return axes / np.sqrt(np.maximum(variances, floor * largest)), variances / largest
+
+
+def _separate_memories(series: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """The rotation of uncorrelated series that puts noises of different memory on different axes."""
+    lagged = np.zeros((series.shape[1],) * 2)
+    for lag in _AXIS_LAGS:
+        rows = np.flatnonzero(steps >= lag)
+        lagged += series[rows].T @ series[rows - lag]
+    return np.linalg.eigh(lagged + lagged.T)[1][:, ::-1]

@@ -16,10 +16,13 @@ _FIRST_POLES = (0.3, 0.8, 0.97)
 _FIRST_MA_ORDERS = (1, 3, 6, 12, 24)
 
 
-def search_orders(problem: ArmaRegression, starts: Sequence[Arma] = ()) -> list[ArmaFit]:
+def search_orders(
+    problem: ArmaRegression, starts: Sequence[Arma] = (), mixed: bool = True
+) -> list[ArmaFit]:
     """Every fit that a local search over orders met, best first by Schwarz's criterion.
 
     The search begins at `starts` or, without them, at a spread of short and long memories.
+    Without `mixed` it keeps to pure AR and pure MA: a pole beside a zero can mimic a wrong gain.
     """
     fits = [problem.solve(Arma())]
     if starts:
@@ -34,7 +37,9 @@ def search_orders(problem: ArmaRegression, starts: Sequence[Arma] = ()) -> list[
             fresh = [
                 neighbour
                 for neighbour in _neighbours(best)
-                if (best.order, neighbour.order) not in tried and _allowed(neighbour, problem)
+                if (best.order, neighbour.order) not in tried
+                and _allowed(neighbour, problem)
+                and (mixed or 0 in neighbour.order)
             ]
             if not fresh:
                 break

@@ -1,0 +1,1 @@
+"""The networks and the search that whitened_bc and tuned_bc share."""

@@ -1,0 +1,78 @@
+"""From demonstrations to a policy: the linear fit, then networks if they earn their place."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from steadyhand.demonstrations import Demonstrations
+from steadyhand.ensemble.folds import FOLDS, Bounds, Folds
+from steadyhand.ensemble.members import Members
+from steadyhand.ensemble.search import FLOOR, MOST_ROUNDS, Search
+from steadyhand.likelihood.linear import fit_linear, solve_linear
+from steadyhand.likelihood.noise_model import NoiseModel, fit_white_noise, fit_noise
+from steadyhand.policy import Policy
+from steadyhand.seeds import stream
+from steadyhand.training.loop import one_thread
+
+STEPS_A_ROUND = 300
+PASSES_A_ROUND = 5  # Over data so large that STEPS_A_ROUND batches would make fewer.
+RIDGE = 1e-6
+LEAST_ROWS = 50  # Below this, held-out episodes can choose nothing.
+LIN=True
+
+def estimate(
+    demos: Demonstrations,
+    seed: int,
+    white: bool,
+    model: Literal["mlp", "linear"],
+    steps: int | None,
+    hidden: int | None,
+    bounds: Bounds | None,
+) -> Policy:
+    """Maximum likelihood under white or ARMA noise, with every choice made on held-out episodes."""
+    with one_thread():
+        data = Folds(demos, bounds, stream(seed, "folds"))
+        rows = data.rows
+        if len(rows) < LEAST_ROWS or (model == "linear" and bounds is None):
+            return _linear_policy(data, white)
+
+        start = fit_linear(rows.features, rows.actions, rows.steps, RIDGE, white, FLOOR, mixed=False)
+        widths = () if model == "linear" else (hidden or _width(demos),) * 2
+        members = Members(data, widths, start.coefficients*LIN, seed)
+        each = max(STEPS_A_ROUND, PASSES_A_ROUND * len(data.batches))
+        search = Search(members, start.noise, white, -(-steps // MOST_ROUNDS) if steps else each)
+        chosen = search.run()
+        if _linear_score(data, search.noise) <= chosen.score:
+            return _linear_policy(data, white)
+        info = _describe(data, search.noise, model=model, penalty=chosen.penalty, score=chosen.score)
+        info["learning_curve"] = chosen.curve
+        return members.stack.policy(range(FOLDS), info=info, **data.policy_units)
+
+
+def _linear_policy(data: Folds, white: bool) -> Policy:
+    rows = data.rows
+    fit = fit_linear(rows.features, rows.actions, rows.steps, RIDGE, white)
+    info = _describe(data, fit.noise, model="linear")
+    return Policy.linear(fit.coefficients[:-1].T, fit.coefficients[-1], info=info, **data.policy_units)
+
+
+def _width(demos: Demonstrations) -> int:
+    small = demos.states.shape[1] + demos.actions.shape[1] <= 16 and len(demos.states) <= 30_000
+    return 32 if small else 64
+
+
+def _linear_score(data: Folds, noise: NoiseModel) -> float:
+    """The linear policy's held-out score, under the noise that the networks are scored by."""
+    rows = data.scored
+    outputs = np.empty_like(rows.actions)
+    for fold in range(FOLDS):
+        held = rows.folds == fold
+        seen = rows[~held]
+        coefficients = solve_linear(seen.features, seen.actions, seen.steps, noise, RIDGE)
+        outputs[held] = rows[held].features @ coefficients
+    residuals = rows.actions - np.clip(outputs, data.low, data.high)
+    return noise.loss(residuals, rows.steps) / len(rows)
+
+
+def _describe(data: Folds, noise: NoiseModel, **choices: Any) -> dict[str, Any]:
+    return {"noise": noise.describe(data.action_units.scale), **choices}

@@ -1,0 +1,24 @@
+"""Draft."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from steadyhand.demonstrations import Demonstrations
+from steadyhand.ensemble.estimator import estimate
+from steadyhand.ensemble.folds import Bounds
+from steadyhand.policy import Policy
+
+
+def fit(
+    datasets: Sequence[Demonstrations],
+    seeds: Sequence[int],
+    *,
+    model: Literal["mlp", "linear"] = "mlp",
+    steps: int | None = None,  # The most steps that the whole search may take.
+    hidden: int | None = None,  # Units in each of two layers: 32, or 64 for wide or large data.
+    action_bounds: Bounds | None = None,  # Clamp the output, during training too.
+) -> list[Policy]:
+    return [
+        estimate(demos, seed, True, model, steps, hidden, action_bounds)
+        for demos, seed in zip(datasets, seeds, strict=True)
+    ]
