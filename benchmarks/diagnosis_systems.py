@@ -4,7 +4,7 @@ Each maker draws one system from a family. All episodes of a log are stepped tog
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import solve_discrete_are
@@ -139,6 +139,12 @@ def random_network(rng: Rng) -> System:
         return np.clip(s @ gain.T + np.tanh(s @ first + bias) @ second, -1.5, 1.5)
 
     return System(lambda s, u: s @ a.T + u @ b.T, expert, np.ones(n), _maybe(rng, 0.2))
+
+
+def relay(rng: Rng) -> System:
+    """Nearly bang-bang, so the action chatters along a line that a smooth fit cannot follow."""
+    plant = double_integrator(rng)
+    return replace(plant, expert=lambda s: np.clip(100 * plant.expert(s), -1, 1))
 
 
 def hidden_goal(rng: Rng) -> System:

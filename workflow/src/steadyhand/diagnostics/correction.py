@@ -14,6 +14,7 @@ from steadyhand.instruments import cluster_sums, first_stage_strength, orthonorm
 from steadyhand.likelihood.arma import Arma
 from steadyhand.likelihood.order import search_orders
 from steadyhand.likelihood.regression import ArmaRegression
+from steadyhand.stretches import STRETCH_ROWS, cut_into_stretches
 
 logger = logging.getLogger(__name__)
 
@@ -22,9 +23,6 @@ FORGOTTEN = 0.05  # An autocorrelation below this counts as none.
 _CURVED = 24  # Principal components of the curved features that are kept.
 _GROUPS = 8
 _EXAMPLE_ROWS = 200
-_MOST_ROWS = 12_000
-_LEAST_ROWS = 2_500
-_MOST_CELLS = 24_000  # Rows times actions corrected.
 _MOST_GRAM_CELLS = 40_000  # Features squared times actions corrected.
 _AGREEMENT_LEVEL = 0.01
 
@@ -52,6 +50,7 @@ class Example:
 class Correction:
     """One action's noise and policy, in the user's units."""
 
+    rows: int  # Those that the fit used.
     noise_model: str
     noise_std: float
     noise_autocorrelation: list[float]
@@ -63,15 +62,17 @@ class Correction:
 
 
 def correct(
-    cloning: Cloning, actions: list[int], lags: int, rng: np.random.Generator
+    cloning: Cloning, actions: list[int], rows: int, lags: int, rng: np.random.Generator
 ) -> dict[int, Correction]:
-    """The corrections of `actions`, or of as many of the first as a very wide state allows."""
+    """Correct `actions` on about `rows` rows. A very wide state leaves time for the first only."""
     demos = cloning.demos
     linear = 1 + demos.states.shape[1]
     actions = actions[: max(_MOST_GRAM_CELLS // (linear + _CURVED) ** 2, 1)]
     if not actions:
         return {}
-    budget = max(min(_MOST_ROWS, _MOST_CELLS // len(actions)), _LEAST_ROWS, 20 * linear)
+    budget = max(rows, 20 * linear)
+    if len(demos.states) > budget:
+        demos = cut_into_stretches(demos, max(STRETCH_ROWS, budget // (2 * _GROUPS)))
     episodes = at_most(demos.lengths, np.arange(len(demos)), budget, rng)
     features = cloning.features[np.isin(demos.episode_of_row, episodes)]
     sample = demos.select(episodes)
@@ -129,15 +130,18 @@ def _correct_one(
 
     covariance = arma.autocovariance(LONGEST_MEMORY)
     last = int(np.flatnonzero(np.abs(covariance) >= FORGOTTEN * covariance[0])[-1])
-    shown = np.flatnonzero(demos.episode_of_row == demos.lengths.argmax())[:_EXAMPLE_ROWS]
+    memory = last if last < LONGEST_MEMORY else None
+    typical = np.argsort(demos.lengths)[len(demos) // 2]
+    shown = np.flatnonzero(demos.episode_of_row == typical)[:_EXAMPLE_ROWS]
     return Correction(
+        rows=len(target),
         noise_model=arma.name,
         noise_std=float(scale * np.std(target - corrected)),
         noise_autocorrelation=(covariance[: lags + 1] / covariance[0]).tolist(),
-        memory=last if last < LONGEST_MEMORY else None,
+        memory=memory,
         distance=distance,
         distance_interval=_interval(distance, np.array(gaps)),
-        instrument=_agreement(demos, target - corrected, max(last, 1), level),
+        instrument=_agreement(demos, target - corrected, memory, level),
         example=Example(
             *((offset + scale * a[shown]).tolist() for a in (target, cloned, corrected))
         ),
@@ -161,10 +165,11 @@ def _interval(distance: float, gaps: np.ndarray) -> tuple[float, float]:
 
 
 def _agreement(
-    demos: Demonstrations, noise: np.ndarray, lag: int, level: float
+    demos: Demonstrations, noise: np.ndarray, memory: int | None, level: float
 ) -> Agreement | None:
     """Anderson and Rubin's idea: test the reduced form, which stays valid however weak it is."""
-    if np.count_nonzero(demos.lengths > lag + 1) < _GROUPS:
+    lag = memory or 1
+    if memory is None or np.count_nonzero(demos.lengths > lag + 1) < _GROUPS:
         return None
     rows = demos.rows_with_history(lag)
     episodes = demos.episode_of_row[rows]

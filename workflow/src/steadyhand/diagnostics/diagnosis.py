@@ -24,7 +24,8 @@ logger = logging.getLogger(__name__)
 
 _INSTRUMENT_LAGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
 _ACTIONS_DESCRIBED = 3
-_ACTIONS_ILLUSTRATED = 4  # Corrections that the verdict does not rest on are not worth a wait.
+# How many actions are corrected, and on how many rows. Only confounding is worth a wait.
+_FULL_EFFORT, _LIGHT_EFFORT = (8, 10_000), (4, 5_000)
 
 
 class Diagnosis(Report):
@@ -92,9 +93,8 @@ def _measure(
             findings.setdefault(action, []).append(finding)
     logger.info("fitting policy and noise together")
     noisy = [action for action in findings if Finding.STEADY not in findings[action]]
-    if found.verdict != "confounded":
-        noisy = noisy[:_ACTIONS_ILLUSTRATED]
-    corrections = correct(cloning, noisy, lags, stream(seed, "correction"))
+    most, rows = _FULL_EFFORT if found.verdict == "confounded" else _LIGHT_EFFORT
+    corrections = correct(cloning, noisy[:most], rows, lags, stream(seed, "correction"))
     correlations = autocorrelation(cloning.residuals, demos.step_of_row, lags)
     actions = tuple(
         ActionReport(

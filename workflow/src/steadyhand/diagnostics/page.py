@@ -108,6 +108,8 @@ def _correction_figures(diagnosis: Report) -> list[str]:
         " <strong>This assumes that the residual is noise, which these logs do not establish."
         "</strong>"
     ) * (diagnosis.verdict == "inconclusive")
+    basis = f" Fitted on {first[1].rows} rows"
+    basis += "." if len(fits) == len(diagnosis.actions) else ", for the most suspect actions."
     return [
         _figure(
             "The noise's memory",
@@ -119,13 +121,13 @@ def _correction_figures(diagnosis: Report) -> list[str]:
             "From cloning to the corrected policy",
             plots.to_svg(lambda axes: plots.distances(axes, diagnosis.actions)),
             "The root mean square difference on the logged states, with a 95% interval over "
-            "episodes." + caveat,
+            "episodes." + basis + caveat,
         ),
         _figure(
             "One episode",
             plots.to_svg(lambda axes: plots.episode(axes, *first), width=10.6),
             "Where noise confounds, cloning follows the logged action more closely than the "
-            "corrected policy does, because it has learnt part of the noise.",
+            "corrected policy does, because it has learnt part of the noise." + caveat,
             kind="wide",
         ),
     ]

@@ -16,7 +16,7 @@ from steadyhand.instruments import WEAK_BELOW
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # Distinct to colour-blind readers too.
 _GREY = "#9aa0a6"
-_LONGEST_LABEL = 28
+_LONGEST_LABEL = 24
 _STYLE = {
     "axes.spines.right": False,
     "axes.spines.top": False,
@@ -49,7 +49,8 @@ def autocorrelations(axes: Axes, curves: dict[str, list[float]]) -> None:
         axes.plot(curve, ".-", color=colour)[0]
         for curve, colour in zip(values, _COLOURS, strict=False)
     ]
-    axes.legend(lines, [_label(name) for name in curves][: len(lines)], loc="upper right")
+    labels = [_label(name) for name in curves][: len(lines)]
+    axes.legend(lines, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, fontsize=9)
     axes.set(xlabel="Lag (steps)", ylabel="Autocorrelation")
     axes.set_ylim(min(-0.3, np.min(values) - 0.05), 1.05)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
