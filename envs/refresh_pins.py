@@ -11,7 +11,10 @@ import tomllib
 from pathlib import Path
 
 ENVS = Path(__file__).parent
-PYTHON = "3.12"  # conda-forge builds both box2d-py and torch for this one.
+HELD = {
+    "python": "=3.12",  # conda-forge builds both box2d-py and torch for it.
+    "setuptools": "<82",  # Later versions lack pkg_resources.
+}
 PACKAGE = re.compile(r"^  - (?P<name>[\w.-]+)(=\S+)?$", re.MULTILINE)
 
 
@@ -22,7 +25,7 @@ def torch_version() -> str:
 
 
 def solve(names: set[str]) -> dict[str, str]:
-    held = {"python": f"={PYTHON}", "pytorch-cpu": f"={torch_version()}"}
+    held = {**HELD, "pytorch-cpu": f"={torch_version()}"}
     specs = [name + held.get(name, "") for name in sorted(names)]
     with tempfile.TemporaryDirectory() as scratch:
         command = ["conda", "create", "--dry-run", "--json", "--prefix", f"{scratch}/env"]

@@ -8,3 +8,5 @@ dependencies:
   - pandas=3.0.6
   - pygame=2.6.1
   - scipy=1.18.1
+  # pygame imports pkg_resources. Without this one it would find the launcher's, and crash.
+  - setuptools=81.0.0

@@ -24,7 +24,15 @@ def launcher(tmp_path, pytestconfig):
 
 def test_the_quick_config_runs_from_a_launcher_without_the_library(fresh, launcher, pytestconfig):
     kept = pytestconfig.rootpath / "build" / "conda-envs"
-    arguments = ("--sdm", "conda", "--conda-prefix", kept, "--config", "results=results")
+    arguments = (
+        "--sdm",
+        "conda",
+        "--conda-prefix",
+        kept,
+        "--keep-going",
+        "--config",
+        "results=results",
+    )
     command = [launcher, *fresh.command(*arguments, config="config/quick.yaml")[1:]]
     variables = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     subprocess.check_call(command, cwd=fresh.root, env=variables)
