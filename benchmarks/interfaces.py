@@ -170,7 +170,7 @@ def growth(bench: Bench) -> None:
     def series(case: str, run: Callable, *, suffix: str = "parquet", big: bool = False) -> Cost:
         costs: list[Cost] = []
         columns = 26 if big else 4
-        for episodes, steps in scaled(100, 100) if big else scaled(20, 50):
+        for episodes, steps in scaled(100, 100) if big else scaled(10, 40):
             costs.append(run(bench.logs(episodes, steps, columns) / f"logs.{suffix}"))
             size = f"{episodes} × {steps} × {columns}"
             show(case, size, costs[-1], costs[0] if len(costs) > 1 else None)
@@ -179,11 +179,11 @@ def growth(bench: Bench) -> None:
     for suffix in FORMATS:
         series(f"read {suffix}", lambda logs: bench.python("read", logs), suffix=suffix, big=True)
     series("diagnose", lambda logs: bench.python("diagnose", logs))
-    small = bench.logs(20, 50, 4) / "logs.parquet"
+    small = bench.logs(10, 40, 4) / "logs.parquet"
     for method in in_child(list_methods)[1].split():
         case = f"fit {method}" + (f", {STEPS} steps" if method in FIXED_STEP_METHODS else "")
         base = series(case, lambda logs, method=method: bench.python("fit", logs, method))
-        show(case, "20 × 50 × 4, 10 seeds", bench.python("fit", small, method, seeds=10), base)
+        show(case, "10 × 40 × 4, 10 seeds", bench.python("fit", small, method, seeds=10), base)
     for action in ("diagnose", "fit", "predict"):
         series(f"steadyhand {action}", lambda logs, action=action: bench.command(action, logs))
     series("predict", lambda logs: bench.python("predict", logs))

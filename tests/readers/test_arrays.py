@@ -224,3 +224,9 @@ def test_imitation_npz_is_read_without_unpickling(episodes, flat, lengths, tmp_p
     for states in (None, "obs"):
         with pytest.raises(InputError, match=r"obs \(pickled, so never loaded\)"):
             read(tmp_path / "demos.npz", states)
+
+
+def test_short_names_and_a_clock_of_another_length(flat, episodes, save, check):
+    successors = np.concatenate([states[1:] for states, _ in episodes])
+    arrays = {"s": flat["observations"], "a": flat["actions"], "s_next": successors}
+    check(read(save(arrays | {"timestamp": np.arange(12)})))

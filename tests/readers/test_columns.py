@@ -30,7 +30,7 @@ def read_header(tmp_path):
         ("s0,s1,a0,r", "s0,s1", "a0"),
         ("x_1,x_2,u_1", "x_1,x_2", "u_1"),
         ("state,action", "state", "action"),
-        ("obs_0,obs_next_0,cmd_vx,cmd_wz", "obs_0", "cmd_vx,cmd_wz"),
+        ("obs_0,obs_noise_0,cmd_vx,cmd_wz", "obs_0", "cmd_vx,cmd_wz"),
         ("obs_0,steer_cmd,throttle_cmd,prev_cmd", "obs_0", "steer_cmd,throttle_cmd"),
         ("obs_0,action_0,action_gripper,action_noise_0", "obs_0", "action_0,action_gripper"),
         ("obs_x,obs_last_action,action,prev_action", "obs_x", "action"),
@@ -119,4 +119,10 @@ def test_arrays_in_cells(frame, write, check, as_row):
 def test_arrays_of_uneven_width_are_refused(write):
     table = pd.DataFrame({"state": [[1, 2], [3], [4, 5, 6]], "action": [1, 2, 3]})
     with pytest.raises(InputError, match="column state has 1 values in row 1"):
+        read(write(table))
+
+
+def test_a_missing_array_is_located(write):
+    table = pd.DataFrame({"state": [None, [1, 2]], "action": [1, 2]})
+    with pytest.raises(InputError, match=r"row 0 .* column state_0: the value is empty"):
         read(write(table))

@@ -25,6 +25,7 @@ def test_gapped_ids_let_no_lag_cross_a_border(frame, write, check, episodes):
     [
         list("zyxwvutsrqpo"),
         ["NA", "null", "1.1", "1.10", *"abcdefgh"],
+        [bytes([number]) for number in range(12)],
         [2**60 + number for number in range(12)],  # All equal as floats.
     ],
 )

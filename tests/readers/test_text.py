@@ -80,6 +80,9 @@ def test_compression_and_encodings(tmp_path):
     assert_is_the_sample(read(tmp_path / "logs.csv.gz"))
     (tmp_path / "logs.csv").write_bytes(CLEAN.encode("cp1252"))  # Only the note is affected.
     assert_is_the_sample(read(tmp_path / "logs.csv"))
+    (tmp_path / "logs.csv").write_bytes(CLEAN.replace("0.75", "0.75°").encode("cp1252"))
+    with pytest.raises(InputError, match=r"line 4\), column action_0"):
+        read(tmp_path / "logs.csv")
     (tmp_path / "logs.csv").write_bytes(CLEAN.encode("utf-16"))
     with pytest.raises(InputError, match="not UTF-8"):
         read(tmp_path / "logs.csv")

@@ -62,15 +62,21 @@ def find_markers(file: LogFile, ids: list[str], used: set[str]) -> Markers:
     if ids or episode:
         # Flags are no evidence here: some logs raise `done` on every successful step.
         return Markers(ids or session + episode, steps + times)
+    return Markers([], steps + times, ends, starts, _successors(file, used))
+
+
+def _successors(file: LogFile, used: set[str]) -> dict[str, str]:
+    """Pairs such as `obs_0` and `next_obs_0`, or `s` and `s_next`."""
     numbers = {names.words(key): each for key, each in file.fields.items() if each.kind == "number"}
-    successors = {
-        each.key: numbers["next", *spelling].key
-        for spelling, each in numbers.items()
-        if ("next", *spelling) in numbers and numbers["next", *spelling].shape == each.shape
-        if spelling and (each.key in used or spelling[0] in names.OBSERVATION)
-        if spelling[0] not in names.ACTION
-    }
-    return Markers([], steps + times, ends, starts, successors)
+    pairs = {}
+    for spelling, successor in numbers.items():
+        rest = tuple(word for word in spelling if word != "next")
+        state = numbers.get(rest) if rest and rest != spelling else None
+        if not state or state.shape != successor.shape or rest[0] in names.ACTION:
+            continue
+        if state.key in used or rest[0] in names.OBSERVATION:
+            pairs[state.key] = successor.key
+    return pairs
 
 
 def split(file: LogFile, table: Table, markers: Markers, one_of_many: bool) -> Episodes:

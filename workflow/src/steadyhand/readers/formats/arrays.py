@@ -145,10 +145,11 @@ class Stacked(ArrayFile):
 
     def _refuse_padding(self, store: Store, table: Table, steps: int) -> None:
         last_rows = [part[steps - 1 :: steps] for part in table.numbers.values()]
-        padded = ~np.column_stack([rows.reshape(len(rows), -1) for rows in last_rows]).any(1)
+        count = len(last_rows[0])
+        padded = ~np.column_stack([rows.reshape(count, -1) for rows in last_rows]).any(1)
         for key, header in self.headers.items():
-            if names.called(names.END, key) and header.shape[:2] == (len(padded), steps):
-                padded |= store[key][()][:, :-1].reshape(len(padded), -1).any(1)
+            if names.called(names.END, key) and header.shape[:2] == (count, steps):
+                padded |= store[key][()][:, :-1].reshape(count, -1).any(1)
         if padded.any():
             raise InputError(
                 f"episode {padded.argmax()} of (episodes, steps, columns) ends early or is padded "
@@ -234,7 +235,12 @@ def arrange(path: Path, opener: Opener, headers: dict[str, Header]) -> LogFile:
         is_index = names.called(_LENGTHS, name) or names.called(_BORDERS, name)
         if is_index and len(shape) == 1 and shape[0] < min(rows, MAX_ROWS):
             return Indexed(path, opener, headers, key)
-    return Flat(path, opener, headers)
+    flat = Flat(path, opener, headers)
+    for key, shape in shapes.items():  # Such as one `timestamp` an episode.
+        is_clock = names.called(names.STEP, key) or names.called(names.CLOCK, key)
+        if is_clock and shape and shape[0] < rows:
+            flat.fields[key] = Field(key, "other")
+    return flat
 
 
 def _split_number(key: str) -> tuple[str, str, str]:

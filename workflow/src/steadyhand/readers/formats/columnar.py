@@ -15,6 +15,7 @@ from steadyhand.readers.formats.final_states import step_rows
 from steadyhand.readers.log_file import Field, LogFile, Request, Table
 
 Route = tuple[str, ...]  # A column's name, then the names of the struct fields within it.
+_PEEK = 8  # Rows read to learn the width of a list, of which the first may be empty.
 
 
 class ColumnarFile(LogFile):
@@ -42,16 +43,16 @@ class ColumnarFile(LogFile):
         source.seek(0)
         return (pa.ipc.open_file if is_file else pa.ipc.open_stream)(source).read_all()
 
-    def columns(self, keys: Sequence[str], first_row_only: bool = False) -> dict[str, pa.Array]:
+    def columns(self, keys: Sequence[str], first_rows_only: bool = False) -> dict[str, pa.Array]:
         if self.is_parquet:
             paths = [".".join(self.routes[key]) for key in keys]
             with pq.ParquetFile(self.path) as file:
-                if first_row_only:
-                    table = next(file.iter_batches(1, columns=paths, use_threads=False))
+                if first_rows_only:
+                    table = next(file.iter_batches(_PEEK, columns=paths, use_threads=False))
                 else:
                     table = file.read(paths, use_threads=False)
         else:
-            table = self._mapped().slice(0, 1 if first_row_only else None)
+            table = self._mapped().slice(0, _PEEK if first_rows_only else None)
         found = {}
         for key in keys:
             name, *inner = self.routes[key]
@@ -60,8 +61,8 @@ class ColumnarFile(LogFile):
 
     def _field(self, key: str, kind: pa.DataType) -> Field:
         sizes, entry = _nesting(kind)
-        if not sizes and is_text(entry):
-            return Field(key, "text")
+        if not sizes and (is_text(entry) or names.called(names.EPISODE, key)):
+            return Field(key, "number" if pa.types.is_primitive(entry) else "text")
         if not (pa.types.is_primitive(entry) or pa.types.is_decimal(entry)):
             is_encoded = pa.types.is_binary(entry) or pa.types.is_large_binary(entry)
             return Field(key, "image" if is_encoded else "other")
@@ -69,7 +70,7 @@ class ColumnarFile(LogFile):
             is_picture = len(sizes) > 1 and not names.IMAGE.isdisjoint(names.words(key))
             if len(sizes) > 2 or is_picture:
                 return Field(key, "image")
-            column, sizes = plain(self.columns([key], first_row_only=True)[key]), []
+            column, sizes = plain(self.columns([key], first_rows_only=True)[key]).drop_null(), []
             while is_list(column.type):
                 sizes.append(len(column[0].values or ()) if len(column) else 0)
                 column = column.flatten()
@@ -137,10 +138,11 @@ def describe(path: Path) -> LogFile:
         if {"rewards", "terminations", "truncations"} <= episode.fields.keys():
             return episode
     file = ColumnarFile(path)
-    has_sequences = any(names.has_role(k) and len(f.shape) == 2 for k, f in file.fields.items())
+    states = [f for key, f in file.fields.items() if key.lower() in names.OBSERVATION | names.STATE]
+    has_sequences = any(len(field.shape) == 2 for field in states)
     has_steps = any(names.called(p, key) for p in (names.STEP, names.CLOCK) for key in file.fields)
     actions = [f for key, f in file.fields.items() if key.lower() in names.ACTION]
-    lengths = [f.shape[0] for key, f in file.fields.items() if names.has_role(key) and f.shape]
+    lengths = [field.shape[0] for field in states + actions if field.shape]
     if has_sequences and not has_steps and actions and actions[0].shape and np.ptp(lengths) <= 1:
         return EpisodeRows(path)
     return file

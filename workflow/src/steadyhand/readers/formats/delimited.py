@@ -1,5 +1,6 @@
 """CSV and TSV, as programs and spreadsheets write them."""
 
+import codecs
 import csv
 import io
 import re
@@ -90,9 +91,13 @@ class DelimitedFile(LogFile):
             return "error"
 
         places = [str(place) for place in range(len(self.header))]
+        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
+        source = pa.TransformInputStream(
+            pa.input_stream(self.path), lambda block: decoder.decode(block, not block).encode()
+        )
         try:
             for batch in pyarrow.csv.open_csv(
-                self.path,
+                source,
                 pyarrow.csv.ReadOptions(
                     use_threads=False,
                     block_size=2**22,
@@ -102,9 +107,7 @@ class DelimitedFile(LogFile):
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
                 ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(places, pa.string()), check_utf8=False
-                ),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
             ):
                 yield _without_empty_rows(batch)
         except pa.ArrowInvalid as error:
