@@ -42,7 +42,7 @@ def resolved(text, *files):
         ("[20]", "[20.0]", "studies.tiny.sizes.0: expected a whole number, not 20.0"),
         ("[0, 1]", "5", "studies.tiny.seeds: expected a list, not 5"),
         ("[0, 1]", "[1, 1]", "studies.tiny.seeds: [1, 1] has non-unique elements"),
-        ("    task: lqg\n", "", "studies.tiny: 'task' is a required property"),
+        ("    task: lqg\n", "", "studies.tiny: lacks task; to change a default study"),
         ("  tiny:", "  ../tiny:", "studies.../tiny: expected a name"),
         ("  tiny:", "  2024:", "studies.2024: expected a name"),
         ("horizon: 2", "horizon: 2, ma: [1]", "ma2.process: expected horizon or ma but not both"),
@@ -115,7 +115,7 @@ def test_our_methods_get_no_hint_about_the_noise():
 
 def test_the_quick_config_runs_every_rule_each_with_its_code_as_input(fresh):
     output = fresh.run("--dry-run", config="config/quick.yaml")
-    jobs = re.findall(r"^(?:local)?rule (\w+):\n +input: (.*)$", output, re.MULTILINE)
+    jobs = re.findall(r"^ *(?:local)?rule (\w+):\n +input: (.*)$", output, re.MULTILINE)
     scripts = {file.stem for file in (fresh.root / "workflow/scripts").glob("*.py")}
     used = set()
     for rule, inputs in jobs:

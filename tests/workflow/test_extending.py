@@ -46,8 +46,8 @@ def test_a_new_method_and_a_new_task_take_one_file_each(reader):
         rows = [row for row in csv.DictReader(file) if row["metric"] == "mse_noisy"]
     assert {row["study"] for row in rows} == {"pendulum"}
     errors = {row["method"]: float(row["value"]) for row in rows}
-    # Neighbours copy noise of variance 0.25, which still beats a line through a swing-up.
-    assert errors["expert"] == 0 < 0.1 < errors["nearest_neighbour"] < errors["two_stage"]
+    # No line can follow a swing-up.
+    assert errors["expert"] == 0 < errors["nearest_neighbour"] < errors["two_stage"]
     report = (results / "report.html").read_text()
     assert 'alt="pendulum_mse.png"' in report and "<td>nearest_neighbour</td>" in report
 

@@ -1,4 +1,4 @@
-# config/README.md explains every key. `expected` is the phrase that a message uses for a value.
+# config/README.md explains every key. `expected` and `hint` are phrases for error messages.
 $schema: https://json-schema.org/draft/2020-12/schema
 type: object
 additionalProperties: false
@@ -59,6 +59,7 @@ $defs:
     type: object
     additionalProperties: false
     required: [task, noises, sizes, methods]
+    hint: "; to change a default study, merge: --configfile config/config.yaml yours.yaml"
     properties:
       task: {type: string}
       noises:

@@ -28,7 +28,7 @@ def lay_out(jobs: Sequence[Job]) -> Layout:
     for rule, before in needs.items():
         layer_of[rule] = 1 + max((layer_of[other] for other in before), default=-1)
 
-    # A slot is (rule, layer): the rule's box in its own layer, and after that a lane for its arrows.
+    # A slot is (rule, layer): the rule's box in its own layer, and later a lane for its arrows.
     earlier: dict[tuple[str, int], set[tuple[str, int]]] = {
         slot: set() for slot in layer_of.items()
     }

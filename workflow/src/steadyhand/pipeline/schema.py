@@ -47,6 +47,9 @@ def _explain(error: ValidationError, root: Key) -> InputError:
         return unknown(
             [*key, next(name for name in error.instance if name not in known)], "key", known
         )
+    if error.validator == "required":
+        missing = ", ".join(name for name in schema["required"] if name not in error.instance)
+        return complaint(key, f"lacks {missing}{schema.get('hint', '')}")
     if error.validator == "not":
         return wrong_type(key, error.instance, schema["not"]["expected"])
     if "expected" in schema:
