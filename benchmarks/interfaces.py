@@ -16,7 +16,7 @@ import time
 import timeit
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 # A child's peak memory starts from its parent's, so the parent imports no array library.
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def generate(place: str, episodes: int, steps: int, columns: int) -> None:
         for number in range(episodes):
             file[f"data/demo_{number}/obs/joints"] = states[number]
             file[f"data/demo_{number}/actions"] = actions[number]
-    table = {"episode": np.arange(episodes).repeat(steps)}
+    table: dict[str, np.ndarray] = {"episode": np.arange(episodes).repeat(steps)}
     for role, values in (("state", states), ("action", actions)):
         table |= {f"{role}_{column}": values[..., column].ravel() for column in range(columns)}
     pyarrow.parquet.write_table(pa.table(table), folder / "logs.parquet")
@@ -85,12 +85,10 @@ def time_python(action: str, logs: str, warm_up: str, method: str, seeds: int, p
     """Print the seconds of one call, after a call on a tiny log has loaded the code."""
     import steadyhand as sh
 
-    if action == "read":
-        call, tiny, subject = sh.read, warm_up, logs
-    else:
-        call, subject = python_call(action, method, seeds, policy), sh.read(logs)
-        tiny = subject if action == "predict" else sh.read(warm_up)
-    call(tiny)
+    call = sh.read if action == "read" else python_call(action, method, seeds, policy)
+    subject: Any = logs if action == "read" else sh.read(logs)
+    tiny: Any = warm_up if action == "read" else sh.read(warm_up)
+    call(subject if action == "predict" else tiny)
     start = time.perf_counter()
     call(subject)
     print(time.perf_counter() - start)

@@ -24,6 +24,7 @@ SAME = {
     "no last line end": CLEAN.strip(),
     "space after commas": CLEAN.replace(",", ", "),
     "quotes": re.sub(r"[^,\n]+", r'"\g<0>"', CLEAN),
+    "typographic minus": CLEAN.replace(",-", ",−"),
     "capitals": CLEAN.upper(),
     "title": "Teleoperation, Tuesday\n\n" + CLEAN,
     "padded title": "Teleoperation,,,,,\n,,,,,\n" + CLEAN,
@@ -92,4 +93,14 @@ def test_a_bad_cell_far_down_is_located(tmp_path):
     rows = "".join(f"{n // 1000},{n}.5,0.{'1' * 90}\n" for n in range(60_000))  # Several batches.
     (tmp_path / "logs.csv").write_text("episode,obs_0,action\n" + rows.replace(",59007.5", ",?"))
     with pytest.raises(InputError, match=r"episode 59, row 7 \(line 59009\), column obs_0: '\?'"):
+        read(tmp_path / "logs.csv")
+
+
+def test_cells_of_several_lines_survive_batching(tmp_path):
+    row = '1,2,"' + "line\n" * 200 + '"\n'
+    (tmp_path / "logs.csv").write_text("obs_0,action,note\n" + "1,2,a\n" * 100 + row * 5000)
+    assert read(tmp_path / "logs.csv").lengths.tolist() == [5100]
+    with (tmp_path / "logs.csv").open("a") as file:
+        file.write("\n1,2")
+    with pytest.raises(InputError, match=f"line {101 + 5000 * 201 + 2} has 2 fields"):
         read(tmp_path / "logs.csv")

@@ -70,7 +70,7 @@ def _scalars(column: pa.Array) -> np.ndarray:
         return column.to_numpy(zero_copy_only=False)
     with suppress(pa.ArrowInvalid):
         return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    written = pc.ascii_trim_whitespace(column.cast(pa.string()))
+    written = pc.replace_substring(pc.ascii_trim_whitespace(column.cast(pa.string())), "−", "-")
     lower = pc.ascii_lower(written)
     text = pc.if_else(pc.is_in(lower, pa.array(MISSING)), None, written)
     for word, digit in (("true", "1"), ("false", "0")):

@@ -1,6 +1,5 @@
 """CSV and TSV, as programs and spreadsheets write them."""
 
-import codecs
 import csv
 import io
 import re
@@ -80,8 +79,26 @@ class DelimitedFile(LogFile):
             return pc.replace_substring(cells, ",", ".")
         return cells
 
-    def _batches(self) -> Iterator[pa.RecordBatch]:
-        """Every cell as text, a few megabytes at a time."""
+    def _batches(self) -> Iterator[pa.Table]:
+        """Every cell as text, a few megabytes at a time.
+
+        Arrow's own streaming reads ahead in a thread, which can hang Python's exit after an error.
+        """
+        lines_before = self.header_line
+        with self._text() as text:
+            for _ in range(self.header_line):
+                text.readline()
+            while block := text.read(2**22):
+                parts = [block + text.readline()]
+                quotes = parts[0].count('"')
+                while quotes % 2 and (line := text.readline()):  # Inside a cell of several lines.
+                    parts.append(line)
+                    quotes += line.count('"')
+                block = "".join(parts)
+                yield _without_empty_rows(self._parse(block, lines_before))
+                lines_before += block.count("\n")
+
+    def _parse(self, block: str, lines_before: int) -> pa.Table:
         ragged: list[pyarrow.csv.InvalidRow] = []
 
         def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
@@ -91,31 +108,23 @@ class DelimitedFile(LogFile):
             return "error"
 
         places = [str(place) for place in range(len(self.header))]
-        decoder = codecs.getincrementaldecoder("utf-8")(errors="replace")
-        source = pa.TransformInputStream(
-            pa.input_stream(self.path), lambda block: decoder.decode(block, not block).encode()
-        )
         try:
-            for batch in pyarrow.csv.open_csv(
-                source,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,
-                    block_size=2**22,
-                    skip_rows=self.header_line,
-                    column_names=places,
-                ),
+            return pyarrow.csv.read_csv(
+                pa.BufferReader(block.encode()),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=2**23, column_names=places),
                 pyarrow.csv.ParseOptions(
                     delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
                 ),
                 pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
-            ):
-                yield _without_empty_rows(batch)
+            )
         except pa.ArrowInvalid as error:
             if not ragged:
                 raise
+            start = f"\n{block}\n".find(f"\n{ragged[0].text}\n")
+            line = lines_before + 1 + block.count("\n", 0, start)
             raise InputError(
-                f"line {ragged[0].number} has {ragged[0].actual_columns} fields, but the header "
-                f"has {len(places)}; the file is truncated, or a value needs quotes"
+                f"line {line} has {ragged[0].actual_columns} fields, but the header has "
+                f"{len(places)}; the file is truncated, or a value needs quotes"
             ) from error
 
     def locate(self, row: int) -> str:
@@ -209,7 +218,7 @@ def _field(key: str, cells: list[str]) -> Field:
     return Field(key, "text" if is_text else "number")
 
 
-def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+def _without_empty_rows(batch: pa.Table) -> pa.Table:
     """Spreadsheets leave rows of bare separators."""
     empty = np.ones(len(batch), bool)
     for column in batch.columns:
