@@ -81,7 +81,8 @@ def cases(lander: str | None) -> Iterator[tuple[str, Source, str, Noise | None, 
         ("hidden goal", systems.hidden_goal),
         ("hidden speed", systems.hidden_speed),
     ):
-        yield name, only(maker), "none", None, QUIET
+        # A disturbance of a hidden speed reaches the log exactly as noise in the action would.
+        yield name, only(maker), "none", None, QUIET if maker is systems.hidden_goal else None
         yield name, only(maker), "white", WHITE, QUIET
         # These logs are confounded as well as incomplete, so either verdict is true of them.
         yield name, only(maker), "H = 5", five, None

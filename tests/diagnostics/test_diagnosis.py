@@ -84,6 +84,19 @@ def test_correlated_noise_that_does_not_move_the_state_is_not_confounding():
     assert list(found.findings) == ["harmless"]
 
 
+def with_a_glitch():
+    logs = cart(SUM_OF_SIX)
+    logs.actions[777] = -99999
+    return logs
+
+
+def with_the_previous_action():
+    logs = cart(AUTOREGRESSION)
+    return sh.Demonstrations(
+        np.hstack([logs.states, np.roll(logs.actions, 1, 0)]), logs.actions, logs.lengths
+    )
+
+
 def positions_only():
     full = cart(WHITE)
     return sh.Demonstrations(full.states[:, :1], full.actions, full.lengths)
@@ -103,6 +116,8 @@ def positions_only():
         (lambda: cart(None, goal=1.0), "such as a goal"),
         (lambda: cart(SUM_OF_SIX, goal=2.0), "such as a goal"),
         (positions_only, "omit a speed"),
+        (with_a_glitch, "glitches"),
+        (with_the_previous_action, "gives away the previous"),
         (lambda: cart(Noise.from_config({"ar": [1.94, -0.9409], "std": 0.7})), "drifts"),
     ],
 )
@@ -158,6 +173,19 @@ def test_short_episodes_are_counted_and_the_rest_is_examined(demos):
     found = examine(sh.Demonstrations.from_episodes([*demos, ([[0, 0]], [[1]]), ([[1, 0]], [[2]])]))
     assert found.verdict == "confounded"
     assert found.notes == ("Episodes of fewer than 4 rows were left out: 2.",)
+
+
+def test_copied_episodes_change_nothing_but_a_note(demos):
+    once, twice = examine(demos), examine(demos.select([*range(20), *range(20)]))
+    assert twice.reasons == once.reasons
+    assert twice.notes == ("Exact copies of other episodes were left out: 20.",)
+
+
+@pytest.mark.parametrize("logged", [np.sign, lambda actions: np.clip(actions, -0.8, 0.8)])
+def test_actions_that_often_tie_still_show_their_noise(logged):
+    for noise, verdict in ((WHITE, "no_evidence"), (SUM_OF_SIX, "confounded")):
+        logs = cart(noise)
+        assert examine(replace(logs, actions=logged(logs.actions))).verdict == verdict
 
 
 def test_input_past_the_limits_is_refused():

@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 _INSTRUMENT_LAGS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30)
 _ACTIONS_DESCRIBED = 3
+_NOTHING_TO_CORRECT = (Finding.STEADY, Finding.OUTLIERS, Finding.ECHO)
 # How many actions are corrected, and on how many rows. Only confounding is worth a wait.
 _FULL_EFFORT, _LIGHT_EFFORT = (8, 10_000), (4, 5_000)
 
@@ -92,7 +93,7 @@ def _measure(
         for action in largest_first[holds[largest_first]].tolist():
             findings.setdefault(action, []).append(finding)
     logger.info("fitting policy and noise together")
-    noisy = [action for action in findings if Finding.STEADY not in findings[action]]
+    noisy = [action for action in findings if findings[action][0] not in _NOTHING_TO_CORRECT]
     most, rows = _FULL_EFFORT if found.verdict == "confounded" else _LIGHT_EFFORT
     corrections = correct(cloning, noisy[:most], rows, lags, stream(seed, "correction"))
     correlations = autocorrelation(cloning.residuals, demos.step_of_row, lags)

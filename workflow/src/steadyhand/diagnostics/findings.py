@@ -20,6 +20,8 @@ class Finding(StrEnum):
     EPISODE_OFFSETS = "episode_offsets"
 
     CONFOUNDING = "confounding"
+    OUTLIERS = "outliers"  # A few rows swamp the fit.
+    ECHO = "echo"  # The state holds the previous action, which hides any memory.
     UNCLEAR = "unclear"  # Slow or uneven, as misfit and omitted inputs both are.
     HARMLESS = "harmless"  # Noise with memory that does not move the state.
     WHITE = "white"
@@ -27,6 +29,7 @@ class Finding(StrEnum):
 
 
 OMISSIONS = (Finding.DRIFT, Finding.MISSING_SPEED, Finding.EPISODE_OFFSETS)
+UNDECIDED = (Finding.OUTLIERS, Finding.ECHO, Finding.UNCLEAR)
 
 
 def classify(signs: Signs) -> dict[Finding, np.ndarray]:
@@ -52,12 +55,16 @@ def classify(signs: Signs) -> dict[Finding, np.ndarray]:
         Finding.MISSING_SPEED: ~settled & (signs.momentum > 0.6),
         Finding.EPISODE_OFFSETS: ~settled & offsets,
     }
+    swamped = ~exact & (signs.outliers > 0.9)
+    found = {finding: holds & ~swamped for finding, holds in found.items()}
     # Signs of omission may come together. Any other action gets the first of these that holds.
     left = ~np.any(list(found.values()), axis=0)
     for finding, holds in [
+        (Finding.OUTLIERS, swamped),
         (Finding.STEADY, of_the_state),
         (Finding.UNCLEAR, not_noise | (~remembers & (signs.lag_two > 0.3))),
         (Finding.CONFOUNDING, remembers & (signs.push_p < level)),
+        (Finding.ECHO, signs.echo < 0.01),
         (Finding.HARMLESS, remembers),
         (Finding.WHITE, np.ones(actions, bool)),
     ]:

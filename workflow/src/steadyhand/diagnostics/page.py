@@ -21,6 +21,8 @@ _FINDINGS = {
     Finding.MISSING_SPEED: "a speed seems missing",
     Finding.EPISODE_OFFSETS: "differs by episode",
     Finding.CONFOUNDING: "confounded",
+    Finding.OUTLIERS: "swamped by outliers",
+    Finding.ECHO: "repeated in the state",
     Finding.UNCLEAR: "unclear",
     Finding.HARMLESS: "harmless memory",
     Finding.WHITE: "no memory",

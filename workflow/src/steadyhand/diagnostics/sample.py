@@ -1,5 +1,7 @@
 """Choosing the rows to examine, so that time and memory stay bounded on any log."""
 
+from hashlib import blake2b
+
 import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
@@ -26,9 +28,9 @@ def choose_rows(
             f"the diagnosis takes at most {MOST_STATES} state and {MOST_ACTIONS} action columns, "
             f"not {n} and {m}"
         )
-    notes = []
+    notes: list[str] = []
     budget = min(_MOST_ROWS, _MOST_CELLS // (n + m))
-    parts = demos
+    parts = demos = _without_copies(demos, notes)
     # One episode that holds most of the rows is as bad as having few.
     if demos.lengths.sum() ** 2 < ENOUGH_EPISODES * np.sum(demos.lengths**2):
         parts = cut_into_stretches(parts)
@@ -47,6 +49,17 @@ def choose_rows(
         rows = parts.lengths[chosen].sum()
         notes.append(f"A random {len(chosen)} episodes, {rows} rows, were examined.")
     return parts.select(chosen), notes
+
+
+def _without_copies(demos: Demonstrations, notes: list[str]) -> Demonstrations:
+    """A copied episode repeats its noise, which would then pass for a function of the state."""
+    last_seen = {}
+    for episode, (states, actions) in enumerate(demos):
+        last_seen[blake2b(states.data).digest(), blake2b(actions.data).digest()] = episode
+    if len(last_seen) == len(demos):
+        return demos
+    notes.append(f"Exact copies of other episodes were left out: {len(demos) - len(last_seen)}.")
+    return demos.select(sorted(last_seen.values()))
 
 
 def at_most(

@@ -34,6 +34,8 @@ class Signs:
 
     unexplained: np.ndarray  # The share of the action's variance that the state leaves.
     unfitted: np.ndarray  # The same for the fit to all episodes, on its own rows.
+    outliers: np.ndarray  # The share of the action's variance in its five most extreme rows.
+    echo: np.ndarray  # What the state leaves of the previous action, over the residual's variance.
     lag_one: np.ndarray  # The residual's autocorrelation.
     lag_two: np.ndarray
     innovation: np.ndarray  # The share of the residual's variance that the past also leaves.
@@ -65,6 +67,7 @@ def measure(cloning: Cloning, rng: np.random.Generator) -> Signs:
     # The fit to all episodes leaves less of its own error, and no offset between folds.
     fitted = cloning.features @ cloning.coefficients
     own = demos.actions - fitted
+    linear = cloning.features[rows, : 1 + demos.states.shape[1]]
     series = np.stack(
         [*(own[rows - lag] for lag in range(LAGS + 1)), fitted[rows], fitted[rows - 1]], axis=2
     )
@@ -85,6 +88,8 @@ def measure(cloning: Cloning, rng: np.random.Generator) -> Signs:
     return Signs(
         unexplained=variance,
         unfitted=np.mean(own**2, 0),
+        outliers=np.sort(demos.actions**2, axis=0)[-5:].sum(0) / len(own),
+        echo=_remove(linear, demos.actions[rows - 1]).var(0) / variance,
         lag_one=lag_one,
         lag_two=lag_two,
         innovation=squares / (np.mean(own**2, 0) + _TINY),
@@ -185,7 +190,9 @@ def _mismatch(cloning: Cloning, own: np.ndarray, rng: np.random.Generator) -> np
     closest = np.argsort(distances.min(1))[: int(_CLOSEST_SHARE * len(rows))]
     own = own[rows]
     matched = own[closest] - own[distances[closest].argmin(1)]
-    return np.median(matched**2, 0) / (np.median(np.diff(own, axis=0) ** 2, 0) + _TINY)
+    # Above the median, because most noisy actions still tie if they are rounded or clipped.
+    near, far = (np.quantile(pairs**2, 0.8, axis=0) for pairs in (matched, np.diff(own, axis=0)))
+    return near / (far + _TINY)
 
 
 def _push_p(

@@ -7,7 +7,7 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.cloning import Cloning, clone
-from steadyhand.diagnostics.findings import OMISSIONS, Finding, classify
+from steadyhand.diagnostics.findings import OMISSIONS, UNDECIDED, Finding, classify
 from steadyhand.diagnostics.sample import SHORTEST_EPISODE, choose_rows
 from steadyhand.diagnostics.signs import Signs, measure, usable_rows
 from steadyhand.instruments import WEAK_BELOW, first_stage_strength, varying_columns
@@ -37,6 +37,14 @@ _REASONS = {
         "The noise in {names} carries over from step to step (residual autocorrelation "
         "{lag_one:.2f}), and it moves the state. So the state reveals the noise, and cloning "
         "learns to repeat it."
+    ),
+    Finding.OUTLIERS: (
+        "Five rows hold {outliers:.0%} of the variance of {names}, so the rest cannot be examined. "
+        "Are they glitches?"
+    ),
+    Finding.ECHO: (
+        "The state gives away the previous value of {names}. Cloning can copy it, and that hides "
+        "any memory in the noise. If a state column repeats the action, leave it out."
     ),
     Finding.UNCLEAR: (
         "The residual of {names} (autocorrelation {lag_one:.2f}) is too slow or too uneven to be "
@@ -100,8 +108,10 @@ def examine(demos: Demonstrations, seed: int = 0) -> Examination:
         verdict = "inconclusive"
     elif Finding.CONFOUNDING in findings:
         verdict = "confounded"
+    elif any(finding in UNDECIDED for finding in findings):
+        verdict = "inconclusive"
     else:
-        verdict = "inconclusive" if Finding.UNCLEAR in findings else "no_evidence"
+        verdict = "no_evidence"
     omissions = {finding: reasons[finding] for finding in OMISSIONS if finding in reasons}
     all_reasons = (*weak, *reasons.values())
     return Examination(verdict, all_reasons, tuple(notes), omissions, cloning, signs, findings)
