@@ -38,7 +38,7 @@ class Diagnosis(Report):
             textwrap.fill(reason, 100, initial_indent="- ", subsequent_indent="  ")
             for reason in self.reasons
         )
-        heading = f"Verdict: {self.verdict} ({self.episodes} episodes, {self.rows} rows)"
+        heading = f"Verdict: {self.verdict} ({self.extent})"
         return "\n".join([heading, *lines])
 
     def __repr__(self) -> str:

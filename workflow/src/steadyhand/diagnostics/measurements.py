@@ -43,3 +43,7 @@ class Report:
     seed: int
     actions: tuple[ActionReport, ...]  # Those that vary, the most suspect first.
     instruments: tuple[InstrumentReport, ...]
+
+    @property
+    def extent(self) -> str:
+        return f"{self.episodes} episode{'s' * (self.episodes > 1)}, {self.rows} rows"

@@ -53,7 +53,7 @@ def render(diagnosis: Report, title: str) -> str:
         data=_each(
             "li",
             [
-                f"{diagnosis.episodes} episodes, {diagnosis.rows} rows; seed {diagnosis.seed}.",
+                f"{diagnosis.extent}; seed {diagnosis.seed}.",
                 f"State: {', '.join(diagnosis.state_names)}.",
                 f"Action: {', '.join(diagnosis.action_names)}.",
                 *diagnosis.notes,
