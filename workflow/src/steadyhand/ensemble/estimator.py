@@ -8,8 +8,9 @@ from steadyhand.demonstrations import Demonstrations
 from steadyhand.ensemble.folds import FOLDS, Bounds, Folds
 from steadyhand.ensemble.members import Members
 from steadyhand.ensemble.search import FLOOR, MOST_ROUNDS, Search
+from steadyhand.errors import InputError
 from steadyhand.likelihood.linear import fit_linear, solve_linear
-from steadyhand.likelihood.noise_model import NoiseModel, fit_white_noise, fit_noise
+from steadyhand.likelihood.noise_model import NoiseModel
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.training.loop import one_thread
@@ -18,11 +19,12 @@ STEPS_A_ROUND = 300
 PASSES_A_ROUND = 5  # Over data so large that STEPS_A_ROUND batches would make fewer.
 RIDGE = 1e-6
 LEAST_ROWS = 50  # Below this, held-out episodes can choose nothing.
-LIN=True
+
 
 def estimate(
     demos: Demonstrations,
     seed: int,
+    *,
     white: bool,
     model: Literal["mlp", "linear"],
     steps: int | None,
@@ -30,30 +32,37 @@ def estimate(
     bounds: Bounds | None,
 ) -> Policy:
     """Maximum likelihood under white or ARMA noise, with every choice made on held-out episodes."""
+    if model not in ("mlp", "linear"):
+        raise InputError(f"model must be 'mlp' or 'linear', not {model!r}")
+    if hidden is not None and not (isinstance(hidden, int) and hidden >= 1):
+        raise InputError(f"hidden must be a whole number of at least 1, not {hidden!r}")
     with one_thread():
         data = Folds(demos, bounds, stream(seed, "folds"))
-        rows = data.rows
-        if len(rows) < LEAST_ROWS or (model == "linear" and bounds is None):
-            return _linear_policy(data, white)
+        if len(data.rows) < LEAST_ROWS or (model == "linear" and bounds is None):
+            return _linear_policy(demos, data, white)
 
-        start = fit_linear(rows.features, rows.actions, rows.steps, RIDGE, white, FLOOR, mixed=False)
+        rows = data.scored
+        start = fit_linear(rows.features, rows.actions, rows.steps, RIDGE, white, FLOOR, False)
         widths = () if model == "linear" else (hidden or _width(demos),) * 2
-        members = Members(data, widths, start.coefficients*LIN, seed)
+        members = Members(data, widths, start.coefficients, seed)
         each = max(STEPS_A_ROUND, PASSES_A_ROUND * len(data.batches))
         search = Search(members, start.noise, white, -(-steps // MOST_ROUNDS) if steps else each)
         chosen = search.run()
         if _linear_score(data, search.noise) <= chosen.score:
-            return _linear_policy(data, white)
-        info = _describe(data, search.noise, model=model, penalty=chosen.penalty, score=chosen.score)
+            return _linear_policy(demos, data, white)
+        shape = f"the mean of {FOLDS} networks" if widths else "linear within its bounds"
+        info = _describe(data, search.noise, shape, model=model, penalty=chosen.penalty)
         info["learning_curve"] = chosen.curve
         return members.stack.policy(range(FOLDS), info=info, **data.policy_units)
 
 
-def _linear_policy(data: Folds, white: bool) -> Policy:
-    rows = data.rows
+def _linear_policy(demos: Demonstrations, data: Folds, white: bool) -> Policy:
+    """Nothing is held out, so no episode needs to be cut."""
+    rows = data.scale(demos)
     fit = fit_linear(rows.features, rows.actions, rows.steps, RIDGE, white)
-    info = _describe(data, fit.noise, model="linear")
-    return Policy.linear(fit.coefficients[:-1].T, fit.coefficients[-1], info=info, **data.policy_units)
+    info = _describe(data, fit.noise, "linear", model="linear")
+    gain, intercept = fit.coefficients[:-1].T, fit.coefficients[-1]
+    return Policy.linear(gain, intercept, info=info, **data.policy_units)
 
 
 def _width(demos: Demonstrations) -> int:
@@ -74,5 +83,6 @@ def _linear_score(data: Folds, noise: NoiseModel) -> float:
     return noise.loss(residuals, rows.steps) / len(rows)
 
 
-def _describe(data: Folds, noise: NoiseModel, **choices: Any) -> dict[str, Any]:
-    return {"noise": noise.describe(data.action_units.scale), **choices}
+def _describe(data: Folds, noise: NoiseModel, shape: str, **choices: Any) -> dict[str, Any]:
+    found = noise.describe(data.action_units.scale)
+    return {"summary": f"The policy is {shape}.", "noise": found, **choices}

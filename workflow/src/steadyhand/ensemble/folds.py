@@ -1,6 +1,7 @@
 """Demonstrations scaled, shuffled and dealt into folds and batches of whole episodes."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -54,17 +55,17 @@ class Folds:
             longest = int(np.clip(len(demos.states) // (2 * FOLDS), 1, longest))
         stretches = cut_into_stretches(demos, longest)
         shuffled = stretches.select(generator.permutation(len(stretches)))
-        self.rows = Rows(
-            self.state_units(shuffled.states),
-            (shuffled.actions - units.offset) / units.scale,
-            shuffled.step_of_row,
-            shuffled.episode_of_row % FOLDS,
-        )
+        self.rows = self.scale(shuffled)
         borders = np.r_[shuffled.starts, len(self.rows)]
         wanted = np.linspace(0, len(self.rows), -(-len(self.rows) // BATCH_ROWS) + 1)
         cuts = borders[np.searchsorted(borders, wanted)]
-        self.batches = [self.rows[slice(*ends)] for ends in zip(cuts[:-1], cuts[1:], strict=True)]
+        self.batches = [self.rows[slice(*ends)] for ends in pairwise(cuts)]
         self.scored = self.rows[:SCORED_ROWS]
+
+    def scale(self, demos: Demonstrations) -> Rows:
+        actions = (demos.actions - self.action_units.offset) / self.action_units.scale
+        folds = demos.episode_of_row % FOLDS
+        return Rows(self.state_units(demos.states), actions, demos.step_of_row, folds)
 
     @property
     def policy_units(self) -> dict[str, Any]:

@@ -20,8 +20,7 @@ MOST_PENALTY_MOVES = 3
 SETTLING_ROUNDS = 6  # Short ones, in which policy and noise converge together.
 MOST_EXTRA_ROUNDS = 3
 MOST_ROUNDS = 2 + (2 + MOST_PENALTY_MOVES) + MOST_EXTRA_ROUNDS + 1  # In full rounds' steps.
-NUIS = True
-MIX = True
+_RIDGE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class Search:
             best = self._round(best, best.penalty, -(-2 * self.steps // SETTLING_ROUNDS))
             self._refit_noise(best, search_orders=number in (1, SETTLING_ROUNDS - 1))
         best = self._choose_penalty(best)
-        self._refit_noise(best, search_orders=True, mixed=True)
+        self._refit_noise(best, search_orders=True)
         for _ in range(MOST_EXTRA_ROUNDS):
             score = self._score()
             trial = self._round(best, best.penalty, self.steps)
@@ -81,15 +80,16 @@ class Search:
         }
         return Checkpoint(self._parameters(), penalty, self._score(), joined)
 
-    def _refit_noise(self, checkpoint: Checkpoint, search_orders: bool, mixed: bool = False) -> None:
+    def _refit_noise(self, checkpoint: Checkpoint, search_orders: bool) -> None:
         self.members.stack.parameters[:] = checkpoint.parameters
         residuals, rows = self.members.held_out_residuals(), self.members.data.scored
         if self.white:
             self.noise = fit_white_noise(residuals, FLOOR)
         else:
             previous = None if search_orders else self.noise
-            features = rows.features if NUIS else rows.features[:, :0]
-            self.noise = fit_noise(residuals, rows.steps, features, FLOOR, 1e-3, previous, mixed and MIX)
+            self.noise = fit_noise(
+                residuals, rows.steps, rows.features, FLOOR, _RIDGE, previous, mixed=False
+            )
 
     def _score(self) -> float:
         rows = self.members.data.scored

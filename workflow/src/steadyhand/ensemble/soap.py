@@ -16,7 +16,9 @@ _EARLY_BASES = (3, 6, 11)  # The first few gradients span few directions.
 
 class Soap:
     def __init__(self, stack: Stack) -> None:
-        matrices = zip(stack.matrices(stack.parameters), stack.matrices(stack.gradients), strict=True)
+        matrices = zip(
+            stack.matrices(stack.parameters), stack.matrices(stack.gradients), strict=True
+        )
         self._layers = [_Layer(values, gradients) for values, gradients in matrices]
         self._steps = 0
 

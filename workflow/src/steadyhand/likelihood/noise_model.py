@@ -142,7 +142,7 @@ def _principal_axes(residuals: np.ndarray, floor: float) -> tuple[np.ndarray, np
 
 
 def _separate_memories(series: np.ndarray, steps: np.ndarray) -> np.ndarray:
-    """The rotation of uncorrelated series that puts noises of different memory on different axes."""
+    """The rotation of uncorrelated series that gives each memory an axis of its own."""
     lagged = np.zeros((series.shape[1],) * 2)
     for lag in _AXIS_LAGS:
         rows = np.flatnonzero(steps >= lag)

@@ -1,4 +1,9 @@
-"""Draft."""
+"""Cloning with everything that `whitened_bc` has except its model of the noise's memory.
+
+It minimises `½ tr(C⁻¹ RᵀR) + ½ N log det C` plus a weight penalty, for residuals `R` and noise
+covariance `C`, with the same networks, search and budget. So it is the control that shows how much
+of a gain is regularisation alone.
+"""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -19,6 +24,8 @@ def fit(
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
     return [
-        estimate(demos, seed, True, model, steps, hidden, action_bounds)
+        estimate(
+            demos, seed, white=True, model=model, steps=steps, hidden=hidden, bounds=action_bounds
+        )
         for demos, seed in zip(datasets, seeds, strict=True)
     ]
