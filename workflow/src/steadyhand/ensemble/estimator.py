@@ -7,7 +7,7 @@ import numpy as np
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.ensemble.folds import FOLDS, Bounds, Folds
 from steadyhand.ensemble.members import Members
-from steadyhand.ensemble.search import FLOOR, MOST_ROUNDS, Search
+from steadyhand.ensemble.search import MOST_ROUNDS, RIDGE, Search
 from steadyhand.errors import InputError
 from steadyhand.likelihood.linear import fit_linear, solve_linear
 from steadyhand.likelihood.noise_model import NoiseModel
@@ -17,7 +17,7 @@ from steadyhand.training.loop import one_thread
 
 STEPS_A_ROUND = 300
 PASSES_A_ROUND = 5  # Over data so large that STEPS_A_ROUND batches would make fewer.
-RIDGE = 1e-6
+DECISIVE = 4.0  # The held-out log likelihood by which networks must beat the linear policy.
 LEAST_ROWS = 50  # Below this, held-out episodes can choose nothing.
 
 
@@ -41,17 +41,17 @@ def estimate(
         if len(data.rows) < LEAST_ROWS or (model == "linear" and bounds is None):
             return _linear_policy(demos, data, white)
 
-        rows = data.scored
-        start = fit_linear(rows.features, rows.actions, rows.steps, RIDGE, white, FLOOR, False)
         widths = () if model == "linear" else (hidden or _width(demos),) * 2
-        members = Members(data, widths, start.coefficients, seed)
+        members = Members(data, widths, seed)
         each = max(STEPS_A_ROUND, PASSES_A_ROUND * len(data.batches))
-        search = Search(members, start.noise, white, -(-steps // MOST_ROUNDS) if steps else each)
+        search = Search(members, white, -(-steps // MOST_ROUNDS) if steps else each)
         chosen = search.run()
-        if _linear_score(data, search.noise) <= chosen.score:
+        if _linear_score(data, chosen.noise) <= chosen.score + DECISIVE:
             return _linear_policy(demos, data, white)
         shape = f"the mean of {FOLDS} networks" if widths else "linear within its bounds"
-        info = _describe(data, search.noise, shape, model=model, penalty=chosen.penalty)
+        info = _describe(data, chosen.noise, shape, model=model, penalty=chosen.penalty)
+        if search.rival:
+            info["rival_noise"] = search.rival.describe(data.action_units.scale)
         info["learning_curve"] = chosen.curve
         return members.stack.policy(range(FOLDS), info=info, **data.policy_units)
 
@@ -80,7 +80,7 @@ def _linear_score(data: Folds, noise: NoiseModel) -> float:
         coefficients = solve_linear(seen.features, seen.actions, seen.steps, noise, RIDGE)
         outputs[held] = rows[held].features @ coefficients
     residuals = rows.actions - np.clip(outputs, data.low, data.high)
-    return noise.loss(residuals, rows.steps) / len(rows)
+    return noise.loss(residuals, rows.steps)
 
 
 def _describe(data: Folds, noise: NoiseModel, shape: str, **choices: Any) -> dict[str, Any]:

@@ -21,14 +21,16 @@ SKIP_PENALTY = 0.1
 class Members:
     """Tanh networks with a linear skip path. Member `k` never sees fold `k` until told to."""
 
-    def __init__(self, data: Folds, hidden: Sequence[int], linear: np.ndarray, seed: int) -> None:
-        """Each starts near the linear policy whose last row of coefficients is its intercept."""
+    def __init__(self, data: Folds, hidden: Sequence[int], seed: int) -> None:
         self.data = data
         widths = data.rows.states.shape[1], *hidden, data.rows.actions.shape[1]
         generators = [stream(seed, "member", member) for member in range(FOLDS)]
         self.stack = stack = Stack(widths, generators, "tanh", skip=True)
         stack.weights[-1] *= 0.1
-        stack.skip[:], stack.biases[-1][:] = linear[:-1], linear[-1]
+
+    def start_near(self, linear: np.ndarray) -> None:
+        """Set the linear path. The last row of the coefficients is the intercept."""
+        self.stack.skip[:], self.stack.biases[-1][:] = linear[:-1], linear[-1]
 
     def held_out_residuals(self) -> np.ndarray:
         """The scored rows' residuals, each under the member that holds it out."""

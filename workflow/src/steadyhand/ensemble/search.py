@@ -4,55 +4,100 @@ Training goes in rounds, each a descent with a falling rate under a fixed noise 
 rounds the noise is refitted to held-out residuals, which no member has learnt by heart.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from steadyhand.ensemble.folds import FOLDS
 from steadyhand.ensemble.members import Members
-from steadyhand.likelihood.noise_model import NoiseModel, fit_noise, fit_white_noise
+from steadyhand.likelihood.linear import solve_linear
+from steadyhand.likelihood.noise_model import (
+    NoiseModel,
+    fit_noise,
+    fit_slow_noise,
+    fit_white_noise,
+)
 from steadyhand.training.loop import Curve
 
 # Shared noise leaves one axis almost exact. It may count this many times less variance, no more.
 FLOOR = 1e-3
+RIDGE = 1e-6
 FIRST_PENALTY = 4.0
 PENALTY_FACTOR = 4.0
 MOST_PENALTY_MOVES = 3
-SETTLING_ROUNDS = 6  # Short ones, in which policy and noise converge together.
+SETTLING_ROUNDS = 6  # Each a third as long, in which policy and noise converge together.
 MOST_EXTRA_ROUNDS = 3
-MOST_ROUNDS = 2 + (2 + MOST_PENALTY_MOVES) + MOST_EXTRA_ROUNDS + 1  # In full rounds' steps.
-_RIDGE = 1e-3
+MOST_ROUNDS = 2 * SETTLING_ROUNDS // 3 + (2 + MOST_PENALTY_MOVES) + MOST_EXTRA_ROUNDS + 1
+_DISTINCT = 0.3  # Two policies this far apart, in the actions' standard deviations, are two answers.
+_NUISANCE_RIDGE = 1e-3
 
 
 @dataclass(frozen=True, eq=False)
 class Checkpoint:
     parameters: np.ndarray
+    noise: NoiseModel
     penalty: float
-    score: float  # The held-out negative log likelihood of one row.
+    residuals: np.ndarray  # Of the scored rows, each under the member that holds it out.
+    score: float  # Their negative log likelihood.
     curve: Curve
 
 
 class Search:
-    def __init__(self, members: Members, noise: NoiseModel, white: bool, steps: int) -> None:
-        self.members, self.noise, self.white, self.steps = members, noise, white, steps
+    def __init__(self, members: Members, white: bool, steps: int) -> None:
+        self.members, self.white, self.steps = members, white, steps
+        self.rows = members.data.scored
         self.label = "tuned_bc" if white else "whitened_bc"
+        # The noise of a start that ended at another policy, and fits about as well as the winner.
+        self.rival: NoiseModel | None = None
 
     def run(self) -> Checkpoint:
         """Leave the members trained on every episode, and return the choices that led there."""
-        best = Checkpoint(self._parameters(), FIRST_PENALTY, np.inf, {"step": [], "loss": []})
-        for number in range(SETTLING_ROUNDS):
-            best = self._round(best, best.penalty, -(-2 * self.steps // SETTLING_ROUNDS))
-            self._refit_noise(best, search_orders=number in (1, SETTLING_ROUNDS - 1))
-        best = self._choose_penalty(best)
-        self._refit_noise(best, search_orders=True)
+        best, *others = sorted(map(self._settle, self._starts()), key=lambda each: each.score)
+        self.rival = next((other.noise for other in others if self._ties(best, other)), None)
+        best = self._refit_noise(self._choose_penalty(best), search_orders=True)
         for _ in range(MOST_EXTRA_ROUNDS):
-            score = self._score()
             trial = self._round(best, best.penalty, self.steps)
-            if trial.score >= score:
+            if trial.score >= best.score:
                 break
-            best = trial
-            self._refit_noise(best, search_orders=False)
-        final = self._round(best, best.penalty, self.steps, hold_out=False)
-        return Checkpoint(final.parameters, best.penalty, best.score, final.curve)
+            best = self._refit_noise(trial, search_orders=False)
+        return replace(best, curve=self._round(best, best.penalty, self.steps, False).curve)
+
+    def _starts(self) -> list[Checkpoint]:
+        """Linear fits under white noise and, unless that is the model, under slow noise.
+
+        In closed loop a wrong policy with a shorter memory can be a local optimum. Descent from
+        cloning may stop there, so the second start comes from the other side.
+        """
+        rows = self.rows
+        problem = rows.features, rows.actions, rows.steps
+        plain = solve_linear(*problem, fit_white_noise(rows.actions, FLOOR), RIDGE)
+        residuals = rows.actions - rows.features @ plain
+        noises = [fit_white_noise(residuals, FLOOR)]
+        if not self.white:
+            noises.append(fit_slow_noise(residuals, rows.steps, FLOOR))
+        starts = []
+        for noise in noises:
+            self.members.start_near(solve_linear(*problem, noise, RIDGE))
+            starts.append(self._checkpoint(noise, FIRST_PENALTY, {"step": [], "loss": []}))
+        return starts
+
+    def _settle(self, checkpoint: Checkpoint) -> Checkpoint:
+        for number in range(SETTLING_ROUNDS):
+            checkpoint = self._round(checkpoint, checkpoint.penalty, -(-self.steps // 3))
+            checkpoint = self._refit_noise(checkpoint, number in (0, 2, SETTLING_ROUNDS - 1))
+        return checkpoint
+
+    def _ties(self, best: Checkpoint, other: Checkpoint) -> bool:
+        """Whether they are distinct, yet within two standard errors over the folds."""
+        if np.mean((other.residuals - best.residuals) ** 2) < _DISTINCT**2:
+            return False
+        steps = self.rows.steps
+        gaps = [
+            other.noise.loss(other.residuals[held], steps[held])
+            - best.noise.loss(best.residuals[held], steps[held])
+            for held in self.rows.folds == np.arange(FOLDS)[:, None]
+        ]
+        return bool(np.mean(gaps) < 2 * np.std(gaps, ddof=1) / np.sqrt(FOLDS))
 
     def _choose_penalty(self, parent: Checkpoint) -> Checkpoint:
         """Every trial starts from `parent`, so none wins by having trained for longer."""
@@ -72,28 +117,27 @@ class Search:
     ) -> Checkpoint:
         self.members.stack.parameters[:] = parent.parameters
         label = f"{self.label}, {'folds' if hold_out else 'all episodes'}, penalty {penalty:g}"
-        curve = self.members.descend(self.noise, penalty, steps, label, hold_out)
+        curve = self.members.descend(parent.noise, penalty, steps, label, hold_out)
         done = parent.curve["step"][-1] if parent.curve["step"] else 0
         joined = {
             "step": parent.curve["step"] + [done + step for step in curve["step"][::-10][::-1]],
             "loss": parent.curve["loss"] + curve["loss"][::-10][::-1],
         }
-        return Checkpoint(self._parameters(), penalty, self._score(), joined)
+        return self._checkpoint(parent.noise, penalty, joined)
 
-    def _refit_noise(self, checkpoint: Checkpoint, search_orders: bool) -> None:
-        self.members.stack.parameters[:] = checkpoint.parameters
-        residuals, rows = self.members.held_out_residuals(), self.members.data.scored
+    def _refit_noise(self, checkpoint: Checkpoint, search_orders: bool) -> Checkpoint:
+        residuals, rows = checkpoint.residuals, self.rows
         if self.white:
-            self.noise = fit_white_noise(residuals, FLOOR)
+            noise = fit_white_noise(residuals, FLOOR)
         else:
-            previous = None if search_orders else self.noise
-            self.noise = fit_noise(
-                residuals, rows.steps, rows.features, FLOOR, _RIDGE, previous, mixed=False
+            previous = None if search_orders else checkpoint.noise
+            noise = fit_noise(
+                residuals, rows.steps, rows.features, FLOOR, _NUISANCE_RIDGE, previous, mixed=False
             )
+        return replace(checkpoint, noise=noise, score=noise.loss(residuals, rows.steps))
 
-    def _score(self) -> float:
-        rows = self.members.data.scored
-        return self.noise.loss(self.members.held_out_residuals(), rows.steps) / len(rows)
-
-    def _parameters(self) -> np.ndarray:
-        return self.members.stack.parameters.copy()
+    def _checkpoint(self, noise: NoiseModel, penalty: float, curve: Curve) -> Checkpoint:
+        residuals = self.members.held_out_residuals()
+        score = noise.loss(residuals, self.rows.steps)
+        parameters = self.members.stack.parameters.copy()
+        return Checkpoint(parameters, noise, penalty, residuals, score, curve)

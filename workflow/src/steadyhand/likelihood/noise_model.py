@@ -14,6 +14,7 @@ _LEAST_VARIANCE = 1e-12  # Of actions scaled to variance one.
 _QUIET_BELOW = 50  # Times the floor: an axis with less of the variance holds no noise of its own.
 _SMOOTH_LAGS, _SMOOTH_BELOW = 3, 0.01
 _SLOWEST_ERROR = 0.9  # A slower filter would stop the loss from seeing a constant error.
+_SLOW_POLE = 0.95
 # A filter's few terms need few rows. Wide data gets fewer, so that rows × features × axes stays
 # near _FILTER_WORK.
 _FILTER_ROWS = (4_000, 20_000)
@@ -76,6 +77,13 @@ class NoiseModel:
 def fit_white_noise(residuals: np.ndarray, floor: float) -> NoiseModel:
     """No axis gets a variance below `floor` times the largest."""
     return NoiseModel(_principal_axes(residuals, floor)[0], (Arma(),) * residuals.shape[1])
+
+
+def fit_slow_noise(residuals: np.ndarray, steps: np.ndarray, floor: float) -> NoiseModel:
+    """Noise that barely forgets, on every axis: a start for a search, not an estimate."""
+    slow = Arma(ar=(_SLOW_POLE,), inherited=0.5)
+    axes = _principal_axes(slow.whiten(residuals, steps), floor)[0]
+    return NoiseModel(axes, (slow,) * residuals.shape[1])
 
 
 def fit_noise(

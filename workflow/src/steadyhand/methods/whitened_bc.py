@@ -39,6 +39,11 @@ def fit(
             demos, seed, white=white, model=model, steps=steps, hidden=hidden, bounds=action_bounds
         )
         summary = f"{_outcome(policy.info['noise'], obstacle)} {policy.info['summary']}"
+        if "rival_noise" in policy.info:
+            summary += (
+                " A quite different policy, with other noise, fits about as well: "
+                "more episodes from varied starts would separate the two."
+            )
         info = {**policy.info, "summary": summary, "whitened": not white}
         policies.append(replace(policy, info=info))
     return policies
