@@ -112,7 +112,7 @@ def _correct_one(
 ) -> Correction:
     (offset, scale), demos = units, design.demos
     noise = design.tuned(target, design.few_features, Arma())
-    arma = search_orders(noise)[0].arma
+    arma = search_orders(noise).arma
     plain, whitened = (design.tuned(target, design.features, each) for each in (Arma(), arma))
     cloned = design.features @ plain.solve(Arma()).coefficients
     # What the few features miss looks like slow noise, so refit the noise without it.

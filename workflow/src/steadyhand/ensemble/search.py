@@ -28,7 +28,9 @@ MOST_PENALTY_MOVES = 3
 SETTLING_ROUNDS = 6  # Each a third as long, in which policy and noise converge together.
 MOST_EXTRA_ROUNDS = 3
 MOST_ROUNDS = 2 * SETTLING_ROUNDS // 3 + (2 + MOST_PENALTY_MOVES) + MOST_EXTRA_ROUNDS + 1
-_DISTINCT = 0.3  # Two policies this far apart, in the actions' standard deviations, are two answers.
+_DISTINCT = (
+    0.3  # Two policies this far apart, in the actions' standard deviations, are two answers.
+)
 _NUISANCE_RIDGE = 1e-3
 
 

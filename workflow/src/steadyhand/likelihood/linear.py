@@ -7,6 +7,8 @@ import numpy as np
 from steadyhand.likelihood.noise_model import NoiseModel, fit_noise, fit_white_noise
 from steadyhand.likelihood.regression import ArmaRegression
 
+_FLOOR = 1e-6  # The least variance of any axis, as a share of the largest.
+
 
 @dataclass(frozen=True, eq=False)
 class LinearFit:
@@ -20,20 +22,17 @@ def fit_linear(
     steps: np.ndarray,
     penalty: float | np.ndarray = 1e-8,
     white: bool = False,
-    floor: float = 1e-6,
-    mixed: bool = True,
 ) -> LinearFit:
     """Maximum likelihood, with the noise's order chosen unless `white`.
 
     Scale the actions to about one and include a constant feature. `steps` is each row's position
-    in its episode. `penalty`, one number or one a feature, is ridge regression's. `floor`
-    and `mixed` are `fit_noise`'s.
+    in its episode. `penalty`, one number or one a feature, is ridge regression's.
     """
     cloned = _ridge(features, actions, penalty)
     residuals = actions - features @ cloned
     if white:
-        return LinearFit(cloned, fit_white_noise(residuals, floor))
-    noise = fit_noise(residuals, steps, features, floor, penalty, mixed=mixed)
+        return LinearFit(cloned, fit_white_noise(residuals, _FLOOR))
+    noise = fit_noise(residuals, steps, features, _FLOOR, penalty)
     return LinearFit(solve_linear(features, actions, steps, noise, penalty), noise)
 
 

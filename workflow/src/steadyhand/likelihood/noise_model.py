@@ -28,10 +28,6 @@ class NoiseModel:
     axes: np.ndarray  # (m, m)
     filters: tuple[Arma, ...]
 
-    @property
-    def is_white(self) -> bool:
-        return all(arma.order == (0, 0) for arma in self.filters)
-
     def whiten(self, residuals: np.ndarray, steps: np.ndarray) -> np.ndarray:
         """Innovations (rows, m): independent and standard normal if the model is right."""
         series = self.axes.T @ residuals.T
@@ -113,7 +109,7 @@ def fit_noise(
         if not loud[axis] or _is_smooth(series, steps):
             best = _fit_own_error(series, steps)
         elif previous is None:
-            best = search_orders(problem, mixed=mixed)[0]
+            best = search_orders(problem, mixed)
         else:
             before = residuals @ previous.axes
             likeness = np.abs(series @ before) / (np.linalg.norm(before, axis=0) + 1e-300)

@@ -1,7 +1,5 @@
 """Choosing the order of the noise, from several starts."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from steadyhand.likelihood.arma import Arma
@@ -16,19 +14,12 @@ _FIRST_POLES = (0.3, 0.8, 0.97)
 _FIRST_MA_ORDERS = (1, 3, 6, 12, 24)
 
 
-def search_orders(
-    problem: ArmaRegression, starts: Sequence[Arma] = (), mixed: bool = True
-) -> list[ArmaFit]:
-    """Every fit that a local search over orders met, best first by Schwarz's criterion.
+def search_orders(problem: ArmaRegression, mixed: bool = True) -> ArmaFit:
+    """The best fit by Schwarz's criterion, in a local search from short and long memories.
 
-    The search begins at `starts` or, without them, at a spread of short and long memories.
     Without `mixed` it keeps to pure AR and pure MA: a pole beside a zero can mimic a wrong gain.
     """
-    fits = [problem.solve(Arma())]
-    if starts:
-        fits += [problem.fit(start) for start in starts]
-    else:
-        fits += _survey(problem)
+    fits = [problem.solve(Arma()), *_survey(problem)]
     tried: set[tuple[tuple[int, int], tuple[int, int]]] = set()
     # Long moving averages and short autoregressions are separate basins, so descend in each.
     for in_basin in (lambda fit: not fit.arma.ar, lambda fit: True):
@@ -46,7 +37,7 @@ def search_orders(
             for neighbour in fresh:
                 tried |= {(best.order, neighbour.order), (neighbour.order, best.order)}
                 fits.append(problem.fit(neighbour))
-    return sorted(fits, key=lambda fit: fit.bic)
+    return min(fits, key=lambda fit: fit.bic)
 
 
 def _survey(problem: ArmaRegression) -> list[ArmaFit]:
