@@ -22,7 +22,7 @@ def search_orders(problem: ArmaRegression, mixed: bool = True) -> ArmaFit:
     fits = [problem.solve(Arma()), *_survey(problem)]
     tried: set[tuple[tuple[int, int], tuple[int, int]]] = set()
     # Long moving averages and short autoregressions are separate basins, so descend in each.
-    for in_basin in (lambda fit: not fit.arma.ar, lambda fit: True):
+    for in_basin in (lambda fit: not fit.arma.ar, lambda fit: not fit.arma.ma, lambda fit: True):
         while True:
             best = min(filter(in_basin, fits), key=lambda fit: fit.bic).arma
             fresh = [
@@ -67,5 +67,5 @@ def _neighbours(arma: Arma) -> list[Arma]:
 
 def _allowed(arma: Arma, problem: ArmaRegression) -> bool:
     p, q = arma.order
-    most = np.count_nonzero(problem.steps >= max(p, q)) // _ROWS_PER_TERM
+    most = int(np.count_nonzero(problem.steps >= max(p, q))) // _ROWS_PER_TERM
     return p <= MAX_AR_ORDER and q <= MAX_MA_ORDER and p + q <= most
