@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from steadyhand.ensemble.folds import FOLDS
+from steadyhand.ensemble.folds import FOLDS, Rows
 from steadyhand.ensemble.members import Members
 from steadyhand.likelihood.linear import solve_linear
 from steadyhand.likelihood.noise_model import (
@@ -44,6 +44,18 @@ class Checkpoint:
     curve: Curve
 
 
+def is_rival(other: Checkpoint, best: Checkpoint, rows: Rows) -> bool:
+    """Whether `other` is a distinct policy, yet within two standard errors over the folds."""
+    if np.mean((other.residuals - best.residuals) ** 2) < _DISTINCT**2:
+        return False
+    gaps = [
+        other.noise.loss(other.residuals[held], rows.steps[held])
+        - best.noise.loss(best.residuals[held], rows.steps[held])
+        for held in rows.folds == np.arange(FOLDS)[:, None]
+    ]
+    return bool(np.mean(gaps) < 2 * np.std(gaps, ddof=1) / np.sqrt(FOLDS))
+
+
 class Search:
     def __init__(self, members: Members, white: bool, steps: int) -> None:
         self.members, self.white, self.steps = members, white, steps
@@ -55,7 +67,7 @@ class Search:
     def run(self) -> Checkpoint:
         """Leave the members trained on every episode, and return the choices that led there."""
         best, *others = sorted(map(self._settle, self._starts()), key=lambda each: each.score)
-        self.rival = next((other.noise for other in others if self._ties(best, other)), None)
+        self.rival = next((each.noise for each in others if is_rival(each, best, self.rows)), None)
         best = self._refit_noise(self._choose_penalty(best), search_orders=True)
         for _ in range(MOST_EXTRA_ROUNDS):
             trial = self._round(best, best.penalty, self.steps)
@@ -88,18 +100,6 @@ class Search:
             checkpoint = self._round(checkpoint, checkpoint.penalty, -(-self.steps // 3))
             checkpoint = self._refit_noise(checkpoint, number in (0, 2, SETTLING_ROUNDS - 1))
         return checkpoint
-
-    def _ties(self, best: Checkpoint, other: Checkpoint) -> bool:
-        """Whether they are distinct, yet within two standard errors over the folds."""
-        if np.mean((other.residuals - best.residuals) ** 2) < _DISTINCT**2:
-            return False
-        steps = self.rows.steps
-        gaps = [
-            other.noise.loss(other.residuals[held], steps[held])
-            - best.noise.loss(best.residuals[held], steps[held])
-            for held in self.rows.folds == np.arange(FOLDS)[:, None]
-        ]
-        return bool(np.mean(gaps) < 2 * np.std(gaps, ddof=1) / np.sqrt(FOLDS))
 
     def _choose_penalty(self, parent: Checkpoint) -> Checkpoint:
         """Every trial starts from `parent`, so none wins by having trained for longer."""
