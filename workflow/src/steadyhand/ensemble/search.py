@@ -16,6 +16,7 @@ from steadyhand.likelihood.noise_model import (
     fit_noise,
     fit_slow_noise,
     fit_white_noise,
+    fit_white_noise_with_misfit,
 )
 from steadyhand.training.loop import Curve
 
@@ -130,7 +131,7 @@ class Search:
     def _refit_noise(self, checkpoint: Checkpoint, search_orders: bool) -> Checkpoint:
         residuals, rows = checkpoint.residuals, self.rows
         if self.white:
-            noise = fit_white_noise(residuals, FLOOR)
+            noise = fit_white_noise_with_misfit(residuals, rows.steps, FLOOR)
         else:
             previous = None if search_orders else checkpoint.noise
             noise = fit_noise(

@@ -75,6 +75,19 @@ def fit_white_noise(residuals: np.ndarray, floor: float) -> NoiseModel:
     return NoiseModel(_principal_axes(residuals, floor)[0], (Arma(),) * residuals.shape[1])
 
 
+def fit_white_noise_with_misfit(
+    residuals: np.ndarray, steps: np.ndarray, floor: float
+) -> NoiseModel:
+    """White noise, except that an axis too quiet to hold any is treated as in `fit_noise`."""
+    axes, shares = _principal_axes(residuals, floor)
+    filters = [Arma()] * len(shares)
+    for axis in np.flatnonzero((shares > 0) & (shares <= _QUIET_BELOW * floor)):
+        best = _fit_own_error(residuals @ axes[:, axis], steps)
+        filters[axis] = best.arma
+        axes[:, axis] /= max(best.draw_std, 1e-6)
+    return NoiseModel(_floored(axes, floor), tuple(filters))
+
+
 def fit_slow_noise(residuals: np.ndarray, steps: np.ndarray, floor: float) -> NoiseModel:
     """Noise that barely forgets, on every axis: a start for a search, not an estimate."""
     slow = Arma(ar=(_SLOW_POLE,), inherited=0.5)
@@ -116,9 +129,12 @@ def fit_noise(
             best = problem.fit(previous.filters[likeness.argmax()])
         filters[axis] = best.arma
         axes[:, axis] /= max(best.draw_std, 1e-6)
+    return NoiseModel(_floored(axes, floor), tuple(filters))
+
+
+def _floored(axes: np.ndarray, floor: float) -> np.ndarray:
     precision = np.linalg.norm(axes, axis=0)
-    axes *= np.minimum(1, precision.min() / np.sqrt(floor) / precision)
-    return NoiseModel(axes, tuple(filters))
+    return axes * np.minimum(1, precision.min() / np.sqrt(floor) / precision)
 
 
 def _is_smooth(series: np.ndarray, steps: np.ndarray) -> bool:
