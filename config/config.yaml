@@ -50,7 +50,7 @@ studies:
   lqg:
     task: lqg
     sizes: [20]
-    seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
+    seeds: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19]
     test_episodes: 20
     rollouts: 20
     methods: &linear

@@ -5,6 +5,7 @@ import pytest
 from scipy.signal import lfilter
 
 from steadyhand.likelihood.linear import fit_linear
+from steadyhand.likelihood.noise_model import fit_white_noise_with_misfit
 
 EPISODES, LENGTH = 30, 100
 STEPS = np.tile(np.arange(LENGTH), EPISODES)
@@ -39,3 +40,10 @@ def test_shared_noise_leaves_the_difference_of_two_actions_exact():
     found = fit_linear(features, features @ gain + series(4, ma=(1.0,)), STEPS).coefficients
     np.testing.assert_allclose(found @ [1, -1], gain @ [1, -1], atol=1e-6)
     np.testing.assert_allclose(found, gain, atol=0.1)
+
+
+def test_the_control_filters_a_quiet_axis_but_never_the_noise():
+    residuals = series(5, ar=(0.9,)) * [1, 1] + 0.05 * series(6, ar=(0.7,)) * [1, -1]
+    loud, quiet = fit_white_noise_with_misfit(residuals, STEPS, floor=1e-3).filters
+    assert loud.name == "white"
+    assert quiet.ar == pytest.approx([0.7], abs=0.05)

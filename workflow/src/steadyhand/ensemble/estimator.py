@@ -67,7 +67,7 @@ def _linear_policy(demos: Demonstrations, data: Folds, white: bool) -> Policy:
 
 def _width(demos: Demonstrations) -> int:
     small = demos.states.shape[1] + demos.actions.shape[1] <= 16 and len(demos.states) <= 30_000
-    return 32 if small else 64
+    return 48 if small else 64
 
 
 def _linear_score(data: Folds, noise: NoiseModel) -> float:

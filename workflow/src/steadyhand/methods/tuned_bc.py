@@ -1,8 +1,9 @@
 """Cloning with everything that `whitened_bc` has except its model of the noise's memory.
 
 It minimises `½ tr(C⁻¹ RᵀR) + ½ N log det C` plus a weight penalty, for residuals `R` and noise
-covariance `C`, with the same networks, search and budget. So it is the control that shows how much
-of a gain is regularisation alone.
+covariance `C`, with the same networks and search. Where a direction of the actions holds almost no
+noise, both methods discount the smooth misfit that is left there. So this is the control that shows
+how much of a gain owes nothing to the noise's memory.
 """
 
 from collections.abc import Sequence
@@ -20,7 +21,7 @@ def fit(
     *,
     model: Literal["mlp", "linear"] = "mlp",
     steps: int | None = None,  # The most steps that the whole search may take.
-    hidden: int | None = None,  # Units in each of two layers: 32, or 64 for wide or large data.
+    hidden: int | None = None,  # Units in each of two layers: 48, or 64 for wide or large data.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
     return [

@@ -27,7 +27,7 @@ def fit(
     *,
     model: Literal["mlp", "linear"] = "mlp",
     steps: int | None = None,  # The most steps that the whole search may take.
-    hidden: int | None = None,  # Units in each of two layers: 32, or 64 for wide or large data.
+    hidden: int | None = None,  # Units in each of two layers: 48, or 64 for wide or large data.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
     cautious: bool = True,  # Return `tuned_bc`'s policy where the data cannot support a correction.
 ) -> list[Policy]:
