@@ -7,7 +7,13 @@ from steadyhand.rollouts import roll_out
 from steadyhand.tasks import lqg
 from steadyhand.theory.ill_posedness import ill_posedness_table, kappa
 from steadyhand.theory.sampled import BURN_IN, sample_moments, settled_rows, simulate
-from steadyhand.theory.stationary import clean_cost, cloning_limit, expert_moments, noisy_cost
+from steadyhand.theory.stationary import clean_cost, expert_moments, noisy_cost
+
+
+def cloning_limit(horizon):
+    """The gain that cloning reaches with endless data: the expert's plus `E[ε|s]` (Lemma 3)."""
+    return lqg.true_gain() + expert_moments(horizon).confounding
+
 
 WRONG_GAIN = np.array([[-1.5, -2.0]])
 

@@ -48,7 +48,8 @@ def test_passes_equal_autograd(widths, rows, activation, skip):
     np.testing.assert_array_equal(stack.forward(inputs, slot=None), stack.forward(inputs))
     np.testing.assert_allclose(stack.policy([1])(inputs[1]), outputs[1], atol=1e-5)
     stack.backward(slopes)
-    ours = [*stack.weight_gradients, *stack.bias_gradients, *[stack.skip_gradient] * skip]
+    of_weights, of_biases, of_skip = stack.split(stack.gradients)
+    ours = [*of_weights, *of_biases, *[of_skip] * skip]
     for mine, theirs in zip(ours, gradients, strict=True):
         np.testing.assert_allclose(mine, theirs, atol=1e-4, rtol=1e-5)
 

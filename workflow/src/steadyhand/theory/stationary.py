@@ -45,11 +45,6 @@ def expert_moments(horizon: int) -> Moments:
     return Moments(covariance, lagged @ precision, noise_with_state @ precision)
 
 
-def cloning_limit(horizon: int) -> np.ndarray:
-    """The gain that cloning reaches with endless data: the expert's plus `E[ε|s]` (Lemma 3)."""
-    return true_gain() + expert_moments(horizon).confounding
-
-
 def noisy_cost(gain: np.ndarray, horizon: int) -> float:
     """The long-run cost of a step under the noise. Infinite if the gain is unstable."""
     if not _is_stable(gain):

@@ -19,7 +19,7 @@ class Stack:
     the two. Members never mix, so each computes bit for bit what it would alone.
 
     `parameters` and `gradients` are (members, size). `weights`, `biases` and `skip` are views of
-    the first, shaped as in `Policy`, and `weight_gradients` and its like are views of the second.
+    the first, shaped as in `Policy`.
     """
 
     def __init__(
@@ -36,7 +36,6 @@ class Stack:
         self.parameters = np.zeros((len(generators), size), np.float32)
         self.gradients = np.zeros_like(self.parameters)
         self.weights, self.biases, self.skip = self.split(self.parameters)
-        self.weight_gradients, self.bias_gradients, self.skip_gradient = self.split(self.gradients)
         for member, generator in enumerate(generators):
             for weight, bias in zip(self.weights, self.biases, strict=True):
                 limit = weight.shape[1] ** -0.5
