@@ -1,6 +1,6 @@
 """From demonstrations to a policy: the linear fit, then networks if they earn their place."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from steadyhand.likelihood.noise_model import NoiseModel
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.training.loop import one_thread
+from steadyhand.training.recipe import Model, require_model
 
 STEPS_A_ROUND = 300
 PASSES_A_ROUND = 5  # Over data so large that STEPS_A_ROUND batches would make fewer.
@@ -26,14 +27,13 @@ def estimate(
     seed: int,
     *,
     white: bool,
-    model: Literal["mlp", "linear"],
+    model: Model,
     steps: int | None,
     hidden: int | None,
     bounds: Bounds | None,
 ) -> Policy:
     """Maximum likelihood under white or ARMA noise, with every choice made on held-out episodes."""
-    if model not in ("mlp", "linear"):
-        raise InputError(f"model must be 'mlp' or 'linear', not {model!r}")
+    require_model(model)
     if hidden is not None and not (isinstance(hidden, int) and hidden >= 1):
         raise InputError(f"hidden must be a whole number of at least 1, not {hidden!r}")
     with one_thread():

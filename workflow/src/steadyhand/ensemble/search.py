@@ -29,9 +29,8 @@ MOST_PENALTY_MOVES = 3
 SETTLING_ROUNDS = 6  # Each a third as long, in which policy and noise converge together.
 MOST_EXTRA_ROUNDS = 3
 MOST_ROUNDS = 2 * SETTLING_ROUNDS // 3 + (2 + MOST_PENALTY_MOVES) + MOST_EXTRA_ROUNDS + 1
-_DISTINCT = (
-    0.3  # Two policies this far apart, in the actions' standard deviations, are two answers.
-)
+# Two policies this far apart, in the actions' standard deviations, are two answers.
+_DISTINCT = 0.3
 _NUISANCE_RIDGE = 1e-3
 
 
@@ -75,7 +74,8 @@ class Search:
             if trial.score >= best.score:
                 break
             best = self._refit_noise(trial, search_orders=False)
-        return replace(best, curve=self._round(best, best.penalty, self.steps, False).curve)
+        final = self._round(best, best.penalty, self.steps, hold_out=False)
+        return replace(best, curve=final.curve)
 
     def _starts(self) -> list[Checkpoint]:
         """Linear fits under white noise and, unless that is the model, under slow noise.

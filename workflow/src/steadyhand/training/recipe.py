@@ -10,6 +10,11 @@ from steadyhand.errors import InputError
 Model = Literal["mlp", "linear"]
 
 
+def require_model(model: str) -> None:
+    if model not in ("mlp", "linear"):
+        raise InputError(f"model must be 'mlp' or 'linear', not {model!r}")
+
+
 def require_non_negative(**options: Any) -> None:
     for name, value in options.items():
         if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
@@ -55,7 +60,6 @@ LINEAR = Recipe(learning_rate=0.03, model="linear", steps=3000, batch_size=512, 
 
 def choose(model: str, mlp: Recipe, **options: Any) -> Recipe:
     """The defaults for `model`, with every option that is not None put in."""
-    if model not in ("mlp", "linear"):
-        raise InputError(f"model must be 'mlp' or 'linear', not {model!r}")
+    require_model(model)
     given = {name: value for name, value in options.items() if value is not None}
     return replace(mlp if model == "mlp" else LINEAR, **given)
