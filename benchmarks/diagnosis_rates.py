@@ -17,9 +17,9 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.verdict import examine
-from steadyhand.noise import Noise
 from steadyhand.policy import load_policy
 from steadyhand.seeds import stream
+from steadyhand.simulation.noise import Noise
 
 VERDICTS = ("confounded", "no_evidence", "inconclusive")
 WHITE = Noise.from_config({"std": 0.7})
@@ -48,7 +48,7 @@ def simulate(
 
 
 def fly(expert: str, noise: Noise | None, rng: np.random.Generator) -> Demonstrations:
-    from steadyhand.rollouts import demonstrate
+    from steadyhand.simulation.rollouts import demonstrate
     from steadyhand.tasks import lunar_lander
 
     episodes, seed = int(rng.integers(10, 50, endpoint=True)), int(rng.integers(2**31))

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import solve_discrete_are
 
 from steadyhand.demonstrations import Demonstrations
-from steadyhand.noise import Noise
+from steadyhand.simulation.noise import Noise
 
 Rng = np.random.Generator
 

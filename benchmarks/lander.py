@@ -11,8 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import steadyhand as sh
-from steadyhand.noise import Noise
-from steadyhand.rollouts import demonstrate, roll_out
+from steadyhand.simulation.noise import Noise
+from steadyhand.simulation.rollouts import demonstrate, roll_out
 from steadyhand.tasks import lqg, lunar_lander
 
 NOISE = Noise(ma=(0.1, 2.0), shared=True)

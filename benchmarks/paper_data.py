@@ -22,8 +22,8 @@ import numpy as np
 import pandas as pd
 
 import steadyhand as sh
-from steadyhand.evaluation.metrics import action_errors
 from steadyhand.fitting import method_names
+from steadyhand.simulation.metrics import action_errors
 from steadyhand.tasks import lunar_lander
 
 AS_PUBLISHED = {"bc": {}, "doubil": {"noise_scale": 1.1, "shared_noise": True}, "residuil": {}}

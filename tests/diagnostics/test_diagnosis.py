@@ -16,7 +16,7 @@ from steadyhand.diagnostics.cloning import clone
 from steadyhand.diagnostics.ridge import fit_ridge
 from steadyhand.diagnostics.signs import autocorrelation
 from steadyhand.diagnostics.verdict import examine
-from steadyhand.noise import Noise
+from steadyhand.simulation.noise import Noise
 
 WHITE = Noise.from_config({"std": 0.7})
 SUM_OF_SIX = Noise.from_config({"horizon": 5, "std": 0.7})

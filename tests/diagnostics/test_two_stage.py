@@ -6,7 +6,7 @@ from linearmodels.iv import IV2SLS
 from scipy.signal import lfilter
 
 import steadyhand as sh
-from steadyhand.instruments import first_stage_strength
+from steadyhand.stats.instruments import first_stage_strength
 
 GAIN = np.array([[-1.0, -2.0], [0.5, -0.5]])
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import steadyhand as sh
-from steadyhand.noise import Noise
+from steadyhand.simulation.noise import Noise
 
 GAIN = np.array([-2.585701, -3.443436])
 NOISES = {

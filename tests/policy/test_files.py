@@ -9,7 +9,7 @@ import safetensors
 import safetensors.numpy
 
 from steadyhand import Demonstrations, InputError, Policy, load_policy
-from steadyhand.storage import load_demonstrations, save_demonstrations
+from steadyhand.files.demonstrations import load_demonstrations, save_demonstrations
 
 # Written by format version 1. Every later version must open them, so never write them again.
 POLICY_V1 = Path(__file__).parent / "fixtures" / "policy_v1.safetensors"

@@ -11,7 +11,7 @@ from gymnasium import spaces
 from minari.data_collector import EpisodeBuffer
 
 from steadyhand import Demonstrations, InputError, read
-from steadyhand.storage import save_demonstrations
+from steadyhand.files.demonstrations import save_demonstrations
 
 
 def box(*shape):

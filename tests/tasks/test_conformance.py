@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from steadyhand.evaluation.held_out import label_test_states
-from steadyhand.evaluation.scores import score
-from steadyhand.noise import Noise
 from steadyhand.policy import load_policy
-from steadyhand.rollouts import demonstrate, make_fleet
 from steadyhand.simulation.catalogue import load_task, task_names
+from steadyhand.simulation.held_out import label_test_states
 from steadyhand.simulation.lockstep import run_episodes
+from steadyhand.simulation.noise import Noise
+from steadyhand.simulation.rollouts import demonstrate, make_fleet
+from steadyhand.simulation.scores import score
 
 NOISE = Noise.from_config({"horizon": 2, "std": 1.0})
 # Given to the experts that take them: the contract does not need a good expert.

@@ -5,7 +5,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from steadyhand.demonstrations import Demonstrations
-from steadyhand.rollouts import roll_out
+from steadyhand.simulation.rollouts import roll_out
 
 
 def load_example(name):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.linalg import solve_discrete_are
 
-from steadyhand.noise import Noise
 from steadyhand.policy import Policy
-from steadyhand.rollouts import demonstrate, roll_out
+from steadyhand.simulation.noise import Noise
+from steadyhand.simulation.rollouts import demonstrate, roll_out
 from steadyhand.tasks import lqg
 
 EXPERT = lqg.make_expert(0)

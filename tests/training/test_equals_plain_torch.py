@@ -12,7 +12,7 @@ import torch
 import steadyhand as sh
 from steadyhand.seeds import stream
 from steadyhand.training.batches import BLOCK, batches
-from steadyhand.training.stack import Stack
+from steadyhand.training.kernels.stack import Stack
 
 baseline = SimpleNamespace(**runpy.run_path(Path(__file__).parents[2] / "benchmarks/baseline.py"))
 

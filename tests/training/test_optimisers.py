@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.optimisers import Adam, OptimisticAdam
-from steadyhand.training.stack import Stack
 
 
 def point(weight, bias=0.0):

@@ -9,7 +9,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from steadyhand.training.stack import Stack
+from steadyhand.training.kernels.stack import Stack
 
 
 def make(widths, seeds=(0, 1), **options):

@@ -27,12 +27,12 @@ def derived(tmp_path, source):
     "source",
     [
         "import steadyhand",
-        "import steadyhand.evaluation.scores as scores",
-        "from steadyhand import noise, seeds",
+        "import steadyhand.simulation.scores as scores",
+        "from steadyhand import errors, seeds",
         "from steadyhand import Demonstrations",
         "import steadyhand as sh\nsh.Demonstrations",
         "def later():\n    from steadyhand.seeds import stream\nlater()",
-        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import steadyhand.noise\n"
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import steadyhand.policy\n"
         "else:\n    import steadyhand.seeds",
     ],
 )
@@ -42,8 +42,8 @@ def test_the_files_are_those_that_python_loads(tmp_path, source):
 
 
 def test_a_template_counts_as_part_of_its_module(tmp_path):
-    files = derived(tmp_path, "import steadyhand.pipeline.report_page")
-    assert LIBRARY / "pipeline/report_page.html" in files
+    files = derived(tmp_path, "import steadyhand.study.report.page")
+    assert LIBRARY / "study/report/page.html" in files
 
 
 def test_a_method_depends_on_what_it_imports_relatively_or_fits_by_name(fresh):

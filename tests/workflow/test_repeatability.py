@@ -10,7 +10,7 @@ import time
 
 import numpy as np
 
-from steadyhand.storage import load_demonstrations
+from steadyhand.files.demonstrations import load_demonstrations
 
 
 def test_one_core_gives_the_tables_of_eight(fresh, reference):

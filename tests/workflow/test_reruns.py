@@ -43,12 +43,12 @@ def test_an_edit_retrains_the_methods_that_import_it(finished, module, methods):
 
 
 def test_editing_a_figure_redraws_it_and_the_report(finished):
-    finished.edit("figures/learning_curves.py")
+    finished.edit("study/figures/learning_curves.py")
     assert finished.planned() == {"plot_learning_curves/tiny", "write_report"}
 
 
 def test_editing_a_metric_trains_nothing(finished):
-    finished.edit("evaluation/metrics.py")
+    finished.edit("simulation/metrics.py")
     scored = {f"evaluate/tiny/ma2/{method}/20" for method in METHODS}
     assert costly(finished.planned()) == scored | {"evaluate/tiny/ma2/expert/0"}
 

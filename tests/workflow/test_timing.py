@@ -4,9 +4,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-from steadyhand.pipeline.report_dag import lay_out
 from steadyhand.pipeline.resources import CostTable
 from steadyhand.pipeline.timing import Job, longest_path, seconds_on, totals
+from steadyhand.study.report.dag import lay_out
 
 
 def job(rule, seconds, needs=(), priority=0):

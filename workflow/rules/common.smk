@@ -5,7 +5,7 @@ from steadyhand.pipeline.datasets import fingerprint, megabytes
 from steadyhand.pipeline.config import resolve, task_of
 from steadyhand.pipeline.job_code import JobCode
 from steadyhand.pipeline.options import takes
-from steadyhand.pipeline.report_figures import describe_figures
+from steadyhand.study.report.figures import describe_figures
 from steadyhand.pipeline.resources import CostTable
 
 SCHEMA = WORKFLOW / "schemas" / "config.schema.yaml"

@@ -1,6 +1,6 @@
-from steadyhand.analysis.frames import read_frame
-from steadyhand.figures.animation import animate_flights
 from steadyhand.pipeline.job import start
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.figures.animation import animate_flights
 
 start(snakemake)
 animate_flights(

@@ -1,8 +1,8 @@
-from steadyhand.analysis.frames import write_frame
-from steadyhand.analysis.paper_checks import paper_checks
+from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.pipeline.job import seed_file, start
 from steadyhand.policy import load_policy
-from steadyhand.storage import load_demonstrations
+from steadyhand.study.analysis.frames import write_frame
+from steadyhand.study.analysis.paper_checks import paper_checks
 from steadyhand.tasks.lunar_lander import ACTION_BOUNDS
 
 start(snakemake)

@@ -1,9 +1,9 @@
 import pandas as pd
 
-from steadyhand.analysis.frames import read_frame, write_frame
-from steadyhand.analysis.intervals import compare_to_bound
 from steadyhand.pipeline.job import start
-from steadyhand.theory.cramer_rao import bound_table
+from steadyhand.study.analysis.frames import read_frame, write_frame
+from steadyhand.study.analysis.intervals import compare_to_bound
+from steadyhand.study.theory.cramer_rao import bound_table
 
 start(snakemake)
 scores = pd.concat(map(read_frame, snakemake.input.scores))

@@ -1,7 +1,7 @@
-from steadyhand.atomic import atomic_path
 from steadyhand.diagnostics.diagnosis import diagnose
+from steadyhand.files.atomic import atomic_path
+from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.pipeline.job import start
-from steadyhand.storage import load_demonstrations
 
 start(snakemake)
 # The config's seed as it is, so that the command line and Python give the same diagnosis.

@@ -1,6 +1,6 @@
+from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.fitting import fit
 from steadyhand.pipeline.job import start
-from steadyhand.storage import load_demonstrations
 
 start(snakemake)
 demos = load_demonstrations(snakemake.input.demonstrations)

@@ -1,8 +1,8 @@
-from steadyhand.analysis.frames import read_frame
-from steadyhand.analysis.intervals import summarise
-from steadyhand.figures.canvas import save
-from steadyhand.figures.episode_norm import plot_episode_norm
 from steadyhand.pipeline.job import start
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.analysis.intervals import summarise
+from steadyhand.study.figures.canvas import save
+from steadyhand.study.figures.episode_norm import plot_episode_norm
 
 start(snakemake)
 summary = summarise(read_frame(snakemake.input.scores))

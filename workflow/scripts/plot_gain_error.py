@@ -1,7 +1,7 @@
-from steadyhand.analysis.frames import read_frame
-from steadyhand.figures.canvas import save
-from steadyhand.figures.gain_error import plot_gain_error
 from steadyhand.pipeline.job import start
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.figures.canvas import save
+from steadyhand.study.figures.gain_error import plot_gain_error
 
 start(snakemake)
 errors, study = read_frame(snakemake.input.errors), snakemake.wildcards.study

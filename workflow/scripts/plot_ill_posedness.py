@@ -1,7 +1,7 @@
-from steadyhand.analysis.frames import read_frame
-from steadyhand.figures.canvas import save
-from steadyhand.figures.ill_posedness import plot_ill_posedness
 from steadyhand.pipeline.job import start
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.figures.canvas import save
+from steadyhand.study.figures.ill_posedness import plot_ill_posedness
 
 start(snakemake)
 figure = plot_ill_posedness(read_frame(snakemake.input.kappas), read_frame(snakemake.input.checks))

@@ -1,7 +1,7 @@
-from steadyhand.analysis.frames import read_frame
-from steadyhand.figures.canvas import save
-from steadyhand.figures.learning_curves import plot_learning_curves
 from steadyhand.pipeline.job import start
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.figures.canvas import save
+from steadyhand.study.figures.learning_curves import plot_learning_curves
 
 start(snakemake)
 figure = plot_learning_curves(read_frame(snakemake.input.curves), snakemake.wildcards.study)

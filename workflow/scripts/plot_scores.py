@@ -1,8 +1,8 @@
-from steadyhand.analysis.frames import read_frame
-from steadyhand.analysis.intervals import summarise
-from steadyhand.figures.canvas import save
-from steadyhand.figures.scores import METRICS, plot_scores
 from steadyhand.pipeline.job import start
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.analysis.intervals import summarise
+from steadyhand.study.figures.canvas import save
+from steadyhand.study.figures.scores import METRICS, plot_scores
 
 start(snakemake)
 summary = summarise(read_frame(snakemake.input.scores))

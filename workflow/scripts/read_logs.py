@@ -1,8 +1,8 @@
 import logging
 
+from steadyhand.files.demonstrations import save_demonstrations
 from steadyhand.pipeline.job import start
 from steadyhand.readers.dispatch import read
-from steadyhand.storage import save_demonstrations
 
 start(snakemake)
 demos = read(snakemake.params.path, **snakemake.params.columns)

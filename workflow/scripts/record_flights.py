@@ -1,8 +1,8 @@
-from steadyhand.analysis.flights import estimate_confounding, fly, typical_episode
-from steadyhand.analysis.frames import write_frame
-from steadyhand.noise import Noise
 from steadyhand.pipeline.job import seed_file, start
 from steadyhand.policy import load_policy
+from steadyhand.simulation.noise import Noise
+from steadyhand.study.analysis.flights import estimate_confounding, fly, typical_episode
+from steadyhand.study.analysis.frames import write_frame
 from steadyhand.tasks import lunar_lander
 
 start(snakemake)

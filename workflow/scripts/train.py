@@ -1,11 +1,11 @@
 import logging
 
+from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.fitting import fit_many
-from steadyhand.noise import Noise
 from steadyhand.pipeline.job import atomic_folder, job_seeds, seed_file, start
 from steadyhand.pipeline.tables import CURVE_COLUMNS, run_cells, write_table
 from steadyhand.simulation.catalogue import load_task
-from steadyhand.storage import load_demonstrations
+from steadyhand.simulation.noise import Noise
 
 start(snakemake)
 wildcards, params = snakemake.wildcards, snakemake.params

@@ -1,7 +1,7 @@
 from pathlib import Path
 
 from steadyhand.pipeline.job import start
-from steadyhand.pipeline.report_page import write_report
+from steadyhand.study.report.page import write_report
 
 start(snakemake)
 write_report(

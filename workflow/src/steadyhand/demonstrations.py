@@ -21,6 +21,12 @@ class Demonstrations:
     state_names: tuple[str, ...] = ()
     action_names: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()  # What a reader inferred or left out, in plain words.
+    step_seconds: float | None = None  # The length of a step, where the log has a clock.
+    # (rows,) Each row's step on its episode's clock. A jump means lost rows; None, that none are.
+    ticks: np.ndarray | None = None
+    # (rows,) False where a row holds stand-ins for what was not really seen. None: all were.
+    observed: np.ndarray | None = None
+    groups: tuple[str, ...] = ()  # Who or what made each episode, where the log says.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lengths", np.asarray(self.lengths, dtype=np.int64))
@@ -35,6 +41,23 @@ class Demonstrations:
             self._check(values, names, role)
             object.__setattr__(self, f"{role}s", values)
             object.__setattr__(self, f"{role}_names", names)
+        self._check_time()
+        if len(self.groups) not in (0, len(self)):
+            raise InputError(f"{len(self.groups)} groups for {len(self)} episodes")
+
+    def _check_time(self) -> None:
+        if self.step_seconds is not None and not 0 < self.step_seconds < np.inf:
+            raise InputError(f"step_seconds must be above 0, not {self.step_seconds!r}")
+        for name, kind in (("ticks", np.int64), ("observed", np.bool_)):
+            if getattr(self, name) is not None:
+                object.__setattr__(self, name, np.asarray(getattr(self, name), kind))
+                if getattr(self, name).shape != (len(self.states),):
+                    raise InputError(f"{name} needs one value for each of {len(self.states)} rows")
+        if self.ticks is not None:
+            stalls = (np.diff(self.ticks) < 1) & (self.step_of_row[1:] > 0)
+            if stalls.any():
+                episode = self.episode_of_row[stalls.argmax()]
+                raise InputError(f"episode {episode}: ticks must rise from row to row")
 
     def _check(self, values: np.ndarray, names: tuple[str, ...], role: str) -> None:
         if len(values) != self.lengths.sum():
@@ -110,23 +133,58 @@ class Demonstrations:
     def step_of_row(self) -> np.ndarray:
         return np.arange(self.lengths.sum()) - np.repeat(self.starts, self.lengths)
 
+    @cached_property
+    def tick_of_row(self) -> np.ndarray:
+        """The steps since the episode's first row, lost ones included."""
+        if self.ticks is None:
+            return self.step_of_row
+        return self.ticks - np.repeat(self.ticks[self.starts], self.lengths)
+
+    @cached_property
+    def history(self) -> np.ndarray:
+        """How many rows lead up to each with no border or gap between; -1 if it is unobserved."""
+        seen = np.ones(len(self.states), bool) if self.observed is None else self.observed
+        follows = np.r_[False, (np.diff(self.tick_of_row) == 1) & seen[:-1]]
+        rows = np.arange(len(seen))
+        return np.where(seen, rows - np.maximum.accumulate(np.where(follows, 0, rows)), -1)
+
     def rows_with_history(self, lag: int) -> np.ndarray:
-        """The rows `t` for which row `t - lag` lies in the same episode."""
-        rows = np.flatnonzero(self.step_of_row >= lag)
+        """The rows `t` for which row `t - lag` really is `lag` steps earlier in the episode."""
+        rows = np.flatnonzero(self.history >= lag)
         if rows.size == 0:
             raise InputError(
-                f"a lag of {lag} needs an episode of at least {lag + 1} rows, "
-                f"but the longest has {self.lengths.max()}"
+                f"a lag of {lag} needs an episode of at least {lag + 1} rows in a row, "
+                f"but the longest has {self.history.max() + 1}"
             )
         return rows
 
-    def select(self, episodes: ArrayLike) -> Self:
+    def select(self, episodes: ArrayLike | slice) -> Self:
         """The episodes with these numbers, in this order."""
-        chosen = np.asarray(episodes)
+        chosen = np.arange(len(self))[episodes if isinstance(episodes, slice) else np.r_[episodes]]
         lengths = self.lengths[chosen]
         shift = self.starts[chosen] - (np.cumsum(lengths) - lengths)
-        rows = np.arange(lengths.sum()) + np.repeat(shift, lengths)
-        return replace(self, states=self.states[rows], actions=self.actions[rows], lengths=lengths)
+        return self.regroup(np.arange(lengths.sum()) + np.repeat(shift, lengths), lengths)
+
+    def regroup(self, rows: np.ndarray, lengths: np.ndarray) -> Self:
+        """These rows as episodes of these lengths, each in the group of its first row."""
+        sources = self.episode_of_row[rows[np.cumsum(lengths) - lengths]]
+        return replace(
+            self,
+            states=self.states[rows],
+            actions=self.actions[rows],
+            lengths=lengths,
+            ticks=None if self.ticks is None else self.ticks[rows],
+            observed=None if self.observed is None else self.observed[rows],
+            groups=tuple(self.groups[source] for source in sources) if self.groups else (),
+        )
+
+    def unbroken(self) -> Self:
+        """The observed rows, with an episode for each run that no gap breaks."""
+        if self.ticks is None and self.observed is None:
+            return self
+        rows = self.rows_with_history(0)
+        lengths = np.diff(np.flatnonzero(self.history[rows] == 0), append=len(rows))
+        return replace(self.regroup(rows, lengths), ticks=None, observed=None)
 
 
 def _as_rows(values: ArrayLike, what: str) -> np.ndarray:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from steadyhand.atomic import atomic_path
 from steadyhand.errors import InputError
+from steadyhand.files.atomic import atomic_path
 from steadyhand.policy import Policy
 
 

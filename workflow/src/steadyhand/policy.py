@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from steadyhand.errors import InputError
-from steadyhand.tensor_file import Arrays, TensorFormat
+from steadyhand.files.tensors import Arrays, TensorFormat
 
 FORMAT = TensorFormat("steadyhand policy", version=1)
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {

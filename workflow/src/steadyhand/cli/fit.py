@@ -6,8 +6,8 @@ from argparse import Namespace
 from steadyhand.cli.logs import read_and_report
 from steadyhand.cli.outputs import checked_output
 from steadyhand.cli.terminal import say
+from steadyhand.files.tensors import plain_json
 from steadyhand.fitting import fit
-from steadyhand.tensor_file import plain_json
 
 
 def run(arguments: Namespace) -> None:

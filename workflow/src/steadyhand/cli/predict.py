@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from steadyhand.atomic import atomic_path
 from steadyhand.cli.outputs import checked_output
 from steadyhand.cli.terminal import say
 from steadyhand.errors import InputError
+from steadyhand.files.atomic import atomic_path
 from steadyhand.policy import Policy, load_policy
 from steadyhand.readers import names
 from steadyhand.readers.assembly import Rows, assemble

@@ -6,8 +6,8 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.ridge import fit_ridge
-from steadyhand.instruments import orthonormalise, varying_columns
 from steadyhand.seeds import stream
+from steadyhand.stats.instruments import orthonormalise, varying_columns
 
 _FOLDS = 5
 _UNITS_PER_STATE = 32

@@ -10,11 +10,11 @@ from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.cloning import Cloning
 from steadyhand.diagnostics.ridge import fit_ridge
 from steadyhand.diagnostics.sample import at_most
-from steadyhand.instruments import cluster_sums, first_stage_strength, orthonormalise
 from steadyhand.likelihood.arma import Arma
 from steadyhand.likelihood.order import search_orders
 from steadyhand.likelihood.regression import ArmaRegression
-from steadyhand.stretches import STRETCH_ROWS, cut_into_stretches
+from steadyhand.stats.episodes import STRETCH_ROWS, cut_into_stretches
+from steadyhand.stats.instruments import cluster_sums, first_stage_strength, orthonormalise
 
 logger = logging.getLogger(__name__)
 

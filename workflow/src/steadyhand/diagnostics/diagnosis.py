@@ -9,16 +9,16 @@ from dataclasses import asdict
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from steadyhand.atomic import atomic_path
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.correction import correct
 from steadyhand.diagnostics.findings import Finding
 from steadyhand.diagnostics.measurements import ActionReport, InstrumentReport, Report
 from steadyhand.diagnostics.signs import autocorrelation
 from steadyhand.diagnostics.verdict import Examination, examine, list_names
-from steadyhand.instruments import WEAK_BELOW, first_stage_strength
+from steadyhand.files.atomic import atomic_path
 from steadyhand.seeds import stream
-from steadyhand.stretches import ENOUGH_EPISODES
+from steadyhand.stats.episodes import ENOUGH_EPISODES
+from steadyhand.stats.instruments import WEAK_BELOW, first_stage_strength
 
 logger = logging.getLogger(__name__)
 

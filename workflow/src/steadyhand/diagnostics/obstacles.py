@@ -8,7 +8,7 @@ from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.findings import Finding
 from steadyhand.diagnostics.sample import MOST_ACTIONS, MOST_STATES
 from steadyhand.diagnostics.verdict import examine
-from steadyhand.stretches import ENOUGH_EPISODES, cut_into_stretches
+from steadyhand.stats.episodes import ENOUGH_EPISODES, cut_into_stretches
 from steadyhand.training.loop import one_thread
 
 

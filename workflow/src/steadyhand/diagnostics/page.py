@@ -9,7 +9,7 @@ from string import Template
 from steadyhand.diagnostics import plots
 from steadyhand.diagnostics.findings import Finding
 from steadyhand.diagnostics.measurements import ActionReport, Report
-from steadyhand.instruments import WEAK_BELOW
+from steadyhand.stats.instruments import WEAK_BELOW
 
 _HEADLINES = {
     "confounded": ("Confounded", "A policy cloned from these logs learns the operator's noise."),

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from steadyhand.diagnostics.correction import Correction
 from steadyhand.diagnostics.measurements import ActionReport, InstrumentReport
-from steadyhand.instruments import WEAK_BELOW
+from steadyhand.stats.instruments import WEAK_BELOW
 
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7")  # Distinct to colour-blind readers too.
 _GREY = "#9aa0a6"

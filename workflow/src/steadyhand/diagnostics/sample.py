@@ -6,7 +6,7 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
-from steadyhand.stretches import ENOUGH_EPISODES, STRETCH_ROWS, cut_into_stretches
+from steadyhand.stats.episodes import ENOUGH_EPISODES, STRETCH_ROWS, cut_into_stretches
 
 MOST_STATES = 512
 MOST_ACTIONS = 128

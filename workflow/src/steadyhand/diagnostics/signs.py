@@ -12,7 +12,7 @@ from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial.distance import cdist
 
 from steadyhand.diagnostics.cloning import Cloning
-from steadyhand.instruments import cluster_sums
+from steadyhand.stats.instruments import cluster_sums
 
 LAGS = 2
 _TINY = 1e-24  # Keeps ratios finite where a fit is exact.

@@ -10,9 +10,9 @@ from steadyhand.diagnostics.cloning import Cloning, clone
 from steadyhand.diagnostics.findings import OMISSIONS, UNDECIDED, Finding, classify
 from steadyhand.diagnostics.sample import SHORTEST_EPISODE, choose_rows
 from steadyhand.diagnostics.signs import Signs, measure, usable_rows
-from steadyhand.instruments import WEAK_BELOW, first_stage_strength, varying_columns
 from steadyhand.seeds import stream
-from steadyhand.stretches import ENOUGH_EPISODES
+from steadyhand.stats.episodes import ENOUGH_EPISODES
+from steadyhand.stats.instruments import WEAK_BELOW, first_stage_strength, varying_columns
 
 _LEAST_ROWS = 200
 _ROWS_PER_STATE = 15

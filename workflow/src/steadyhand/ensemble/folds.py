@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
-from steadyhand.stretches import cut_into_stretches
-from steadyhand.training.units import Units
+from steadyhand.stats.episodes import cut_into_stretches
+from steadyhand.stats.scaling import Units
 
 FOLDS = 5
 BATCH_ROWS = 8192

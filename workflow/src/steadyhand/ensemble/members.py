@@ -8,8 +8,8 @@ from steadyhand.ensemble.folds import FOLDS, Folds, Rows
 from steadyhand.ensemble.soap import Soap
 from steadyhand.likelihood.noise_model import NoiseModel
 from steadyhand.seeds import stream
+from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import Curve, train
-from steadyhand.training.stack import Stack
 
 RATE = 0.02
 WARM_UP_STEPS = 20

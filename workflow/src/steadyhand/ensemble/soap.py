@@ -5,7 +5,7 @@ Whitening makes the loss ill-conditioned, which slows plain Adam far more than i
 
 import numpy as np
 
-from steadyhand.training.stack import Stack
+from steadyhand.training.kernels.stack import Stack
 
 MOMENTUM = 0.93
 SQUARES_KEPT = 0.95

@@ -15,11 +15,11 @@ from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.training.actor import Actor, Bounds
 from steadyhand.training.batches import batches, lagged_rows
+from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import train
 from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import OptimisticAdam
 from steadyhand.training.recipe import Recipe, choose, require_non_negative
-from steadyhand.training.stack import Stack
 
 APPENDIX = Recipe(learning_rate=5e-5)
 # The appendix's penalties steady a network but bias the answer, and its betas keep little more

@@ -11,9 +11,9 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
-from steadyhand.instruments import WEAK_BELOW, two_stage_least_squares
 from steadyhand.policy import Policy
-from steadyhand.stretches import ENOUGH_EPISODES, cut_into_stretches
+from steadyhand.stats.episodes import ENOUGH_EPISODES, cut_into_stretches
+from steadyhand.stats.instruments import WEAK_BELOW, two_stage_least_squares
 
 
 def fit(

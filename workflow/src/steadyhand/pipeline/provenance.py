@@ -11,7 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from steadyhand.atomic import atomic_path
+from steadyhand.files.atomic import atomic_path
 from steadyhand.pipeline.config import task_of
 
 SOURCE_FOLDERS = ("workflow", "config", "envs")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from steadyhand.atomic import atomic_path
+from steadyhand.files.atomic import atomic_path
 
 RUN_COLUMNS = ("study", "noise", "method", "trajectories", "seed")
 SCORE_COLUMNS = (*RUN_COLUMNS, "metric", "value")

@@ -8,10 +8,10 @@ import numpy as np
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
+from steadyhand.stats.scaling import Units
+from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import Curve, require_finite
 from steadyhand.training.recipe import Recipe
-from steadyhand.training.stack import Stack
-from steadyhand.training.units import Units
 
 Bounds = tuple[np.ndarray, np.ndarray]
 

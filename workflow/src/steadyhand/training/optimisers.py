@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from steadyhand.training.stack import Stack
-from steadyhand.training.tiles import compiled, flush_denormals, restore_denormals
+from steadyhand.training.kernels.stack import Stack
+from steadyhand.training.kernels.tiles import compiled, flush_denormals, restore_denormals
 
 EPSILON = np.float32(1e-8)
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 
 from steadyhand.errors import InputError
+from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.readers.log_file import Field, LogFile, Request, Table
-from steadyhand.storage import load_demonstrations
 
 
 class NativeFile(LogFile):

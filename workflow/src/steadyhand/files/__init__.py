@@ -1,0 +1,1 @@
+"""Safe writes, and the container that policies and demonstrations are stored in."""

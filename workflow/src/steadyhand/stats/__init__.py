@@ -1,0 +1,1 @@
+"""Statistics that several parts need, each written once."""

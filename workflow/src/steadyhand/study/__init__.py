@@ -1,0 +1,1 @@
+"""From scores to a paper: theory, summaries, figures and the report."""

@@ -1,0 +1,82 @@
+"""results/report.html: one page that holds everything it shows, and so works offline."""
+
+import base64
+import json
+import mimetypes
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from docutils.core import publish_parts
+from markupsafe import Markup
+
+from steadyhand.files.atomic import atomic_path
+from steadyhand.files.demonstrations import load_demonstrations
+from steadyhand.pipeline.tables import read_table
+from steadyhand.pipeline.timing import longest_path, read_jobs, totals
+from steadyhand.policy import load_policy
+from steadyhand.study.report.dag import lay_out
+from steadyhand.study.report.tables import by_study, rounded_cells
+
+
+def write_report(
+    page: Path,
+    *,
+    opening: str,
+    figures: Sequence[dict[str, Any]],
+    scores: str | None,
+    summary: str | None,
+    tables: Sequence[str],
+    datasets: dict[str, dict[str, Any]],
+    draft: bool,
+) -> None:
+    """`page` lies in the results folder, beside provenance.json and the benchmarks."""
+    jobs = read_jobs(page.parent)
+    categories: dict[str, list[dict[str, Any]]] = {}
+    for figure in figures:
+        caption = jinja2.Template(figure["caption"]).render(snakemake=figure)
+        categories.setdefault(figure["category"], []).append(figure | {"caption": caption})
+
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.filters |= {
+        "rst": _rst,
+        "embedded": _embedded,
+        "rounded": rounded_cells,
+        "name": lambda at: Path(at).name,
+    }
+    template = Path(__file__).with_name("page.html").read_text("utf-8")
+    text = environment.from_string(template).render(
+        opening=opening,
+        draft=draft,
+        datasets={name: _dataset(files) for name, files in datasets.items()},
+        categories=categories,
+        scores=scores,
+        studies=by_study(read_table(summary)) if summary else {},
+        tables={path: read_table(path) for path in tables},
+        times=totals(jobs, lambda job: job.kind if job.rule == "train" else (job.rule, "", "")),
+        longest_path=longest_path(jobs),
+        dag=lay_out(jobs),
+        record=json.loads(page.with_name("provenance.json").read_bytes()),
+    )
+    with atomic_path(page) as scratch:
+        scratch.write_text(text, encoding="utf-8", errors="replace")
+
+
+def _dataset(files: dict[str, Any]) -> dict[str, Any]:
+    return {
+        "diagnosis": json.loads(Path(files["json"]).read_bytes()),
+        "page": Path(files["html"]).read_text("utf-8"),
+        "notes": load_demonstrations(files["demonstrations"]).notes,
+        "policies": {path: load_policy(path) for path in files["policies"]},
+    }
+
+
+def _rst(text: str) -> Markup:
+    settings = {"math_output": "MathML", "doctitle_xform": False, "initial_header_level": 3}
+    return Markup(publish_parts(text, writer="html5", settings_overrides=settings)["body"])
+
+
+def _embedded(path: str) -> str:
+    content = base64.b64encode(Path(path).read_bytes()).decode()
+    return f"data:{mimetypes.guess_type(path)[0]};base64,{content}"

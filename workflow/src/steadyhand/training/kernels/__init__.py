@@ -1,0 +1,1 @@
+"""The Numba backend: stacked networks and their passes."""
