@@ -10,10 +10,13 @@ import safetensors.numpy
 
 from steadyhand import Demonstrations, InputError, Policy, load_policy
 from steadyhand.files.demonstrations import load_demonstrations, save_demonstrations
+from steadyhand.onnx_export import export_onnx
 
-# Written by format version 1. Every later version must open them, so never write them again.
+# Every later format version must open these, so never write them again.
 POLICY_V1 = Path(__file__).parent / "fixtures" / "policy_v1.safetensors"
 DEMONSTRATIONS_V1 = POLICY_V1.with_name("demonstrations_v1.safetensors")
+POLICY_V2 = POLICY_V1.with_name("policy_v2.safetensors")
+DEMONSTRATIONS_V2 = POLICY_V1.with_name("demonstrations_v2.safetensors")
 
 
 def test_a_loaded_policy_acts_and_saves_identically(policy, tmp_path):
@@ -42,13 +45,42 @@ def test_the_first_policy_format_still_opens():
     assert (policy.state_names, policy.action_names) == (("position", "speed"), ("force",))
 
 
-def test_the_first_demonstrations_format_still_opens(tmp_path):
+def test_the_first_demonstrations_format_still_opens():
     demos = load_demonstrations(DEMONSTRATIONS_V1)
     assert demos.states.tolist() == [[0, 1], [2, 3], [4, 5]]
     assert demos.actions.tolist() == [[0.5], [-0.5], [0.25]]
     assert (demos.lengths.tolist(), demos.notes) == ([2, 1], ("A note.",))
+    assert (demos.step_seconds, demos.ticks, demos.observed, demos.groups) == (None, None, None, ())
+
+
+def test_the_second_policy_format_still_opens(tmp_path):
+    policy = load_policy(POLICY_V2)
+    act = policy.controller()
+    actions = [act(state)[0] for state in ([1, 90], [2, 0], [4, 180], [9, 9])]
+    # A plan is the tanh of the position's change, then twice that of the heading's sine + cosine.
+    assert actions == pytest.approx([0, 2 * np.tanh(1), np.tanh(2), 2 * np.tanh(-1)])
+    policy.save(tmp_path / "again")
+    assert (tmp_path / "again").read_bytes() == POLICY_V2.read_bytes()
+
+
+def test_the_second_demonstrations_format_still_opens(tmp_path):
+    demos = load_demonstrations(DEMONSTRATIONS_V2)
+    assert (demos.ticks.tolist(), demos.observed.tolist()) == ([3, 5, 0], [True, False, True])
+    assert (demos.step_seconds, demos.groups) == (0.05, ("left", "right"))
     save_demonstrations(demos, tmp_path / "again")
-    assert (tmp_path / "again").read_bytes() == DEMONSTRATIONS_V1.read_bytes()
+    assert (tmp_path / "again").read_bytes() == DEMONSTRATIONS_V2.read_bytes()
+
+
+@pytest.mark.parametrize("write", [Policy.save, export_onnx])
+def test_a_subclass_is_not_saved_as_something_else(write, tmp_path):
+    class Doubled(Policy):
+        def __call__(self, states):
+            return 2 * super().__call__(states)
+
+    assert Doubled.linear([[1.0]]).controller()([3.0]) == 6
+    with pytest.raises(InputError, match="a Doubled cannot be saved"):
+        write(Doubled.linear([[1.0]]), tmp_path / "policy")
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_policy_loads_and_runs_with_numpy_alone():
@@ -91,6 +123,11 @@ def test_newer_missing_and_foreign_files_are_named(tmp_path):
         {"state_scale": 0.0},
         {"state_names": ("a", "b")},
         {"activation": "gelu"},
+        {"history": 2},
+        {"chunk": 0},
+        {"angles": (0,)},
+        {"periods": (360.0,)},
+        {"low": np.zeros(2)},
     ],
 )
 def test_a_broken_policy_never_replaces_a_file(fault, tmp_path):

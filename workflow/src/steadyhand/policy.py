@@ -4,39 +4,46 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from steadyhand.checks import whole_number
 from steadyhand.errors import InputError
 from steadyhand.files.tensors import Arrays, TensorFormat
+from steadyhand.inputs import encode, window_rows
 
-FORMAT = TensorFormat("steadyhand policy", version=1)
+if TYPE_CHECKING:
+    from steadyhand.demonstrations import Demonstrations
+
+FORMAT = TensorFormat("steadyhand policy", version=2)
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "relu": lambda units: np.maximum(units, 0.0),
     "tanh": np.tanh,
     # One for the largest unit and zero elsewhere, which makes a layer a look-up table.
     "hardmax": lambda units: 1.0 * (np.arange(units.shape[-1]) == units.argmax(-1)[..., None]),
 }
-_STATE_COLUMNS = ("state_offset", "state_scale")
-_ACTION_COLUMNS = ("action_offset", "action_scale", "low", "high")
-_CHUNK_UNITS = 2**15  # Units computed at once: a layer's output then stays in the cache.
+_TUPLES = ("state_names", "action_names", "angles", "periods")
+_FIELDS = ("activation", "info", "history", "chunk", "final_tanh", *_TUPLES)
+_BLOCK_UNITS = 2**15  # Units computed at once: a layer's output then stays in the cache.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Policy:
     """The mean of one or more networks of the same shape, called members.
 
-    With `z = (state - state_offset) / state_scale`, a member's action is
+    With `z = (inputs - state_offset) / state_scale`, a member's outputs are
     `clip(action_offset + action_scale * (network(z) + z @ skip), low, high)`.
+    By default the inputs are one state and the outputs one action; see `inputs.network_inputs`.
+    An offset or scale is one number, one for each column of a step, or one for each column.
     The first call caches what it derives from the arrays, so change one with `dataclasses.replace`.
     """
 
     weights: tuple[np.ndarray, ...]  # One (members, inputs, outputs) array a layer.
     biases: tuple[np.ndarray, ...]  # One (members, outputs) array a layer.
     activation: str = "relu"  # Follows every layer but the last.
-    skip: np.ndarray | None = None  # (members, n, m)
+    skip: np.ndarray | None = None  # (members, inputs, outputs)
     state_offset: np.ndarray | float = 0.0
     state_scale: np.ndarray | float = 1.0
     action_offset: np.ndarray | float = 0.0
@@ -48,6 +55,11 @@ class Policy:
     # Plain JSON values. `fit` sets "method" and "seed"; a method may add "summary" (one or two
     # sentences for the user), "noise", and "learning_curve" ({"step": [...], "loss": [...]}).
     info: dict[str, Any] = field(default_factory=dict)
+    history: int = 1  # States read, oldest first. An episode's first state stands in for earlier.
+    chunk: int = 1  # Actions emitted at once, which the controller plays before it asks again.
+    angles: tuple[int, ...] = ()  # State columns that are read as a sine and a cosine.
+    periods: tuple[float, ...] = ()  # Each angle's full turn, such as 360; by default 2π.
+    final_tanh: bool = False  # Whether `network(z) + z @ skip` passes through a tanh.
 
     @classmethod
     def linear(cls, gain: ArrayLike, intercept: ArrayLike = 0.0, **fields: Any) -> Self:
@@ -58,34 +70,56 @@ class Policy:
 
     @property
     def state_size(self) -> int:
-        return self.weights[0].shape[1]
+        return self.weights[0].shape[1] // self.history - len(self.angles)
 
     @property
     def action_size(self) -> int:
-        return self.weights[-1].shape[2]
+        return self.weights[-1].shape[2] // self.chunk
 
     def __repr__(self) -> str:
-        sizes = "-".join(
-            str(size) for size in (self.state_size, *(b.shape[1] for b in self.biases))
-        )
+        sizes = "-".join(map(str, (self.weights[0].shape[1], *(b.shape[1] for b in self.biases))))
         return f"Policy({len(self.weights[0])} × {sizes}, method={self.info.get('method')!r})"
 
     def __call__(self, states: ArrayLike) -> np.ndarray:
-        """Actions for one state (n,) or for any batch (..., n)."""
-        states = np.asarray(states, dtype=np.float64)
-        network = self.folded
-        if states.shape == network.offset.shape[1:]:
+        """Actions for one state (n,) or for any batch (..., n), if the policy has no memory."""
+        if self.history > 1 or self.chunk > 1:
+            raise InputError(
+                f"this policy has memory (history {self.history}, chunk {self.chunk}): take "
+                "act = policy.controller() for each episode and call act(state) at each step, "
+                "or call policy.along(demos)"
+            )
+        states, network = self._checked(states), self.folded
+        if self.angles:
+            states = encode(states, self.angles, self.periods)
+        if states.ndim == 1:
             return network(states[None])[0]
-        if states.shape[-1:] != (self.state_size,):
+        rows = states.reshape(-1, states.shape[-1])
+        actions = network.in_blocks(len(rows), rows.__getitem__)
+        return actions.reshape(*states.shape[:-1], self.action_size)
+
+    def controller(self) -> "Controller":
+        """A fresh `act(state) -> action` for one episode, or for a batch that starts together."""
+        return Controller(self)
+
+    def along(self, demos: "Demonstrations") -> np.ndarray:
+        """The controller's action at each logged state. It restarts at each border and gap."""
+        if self.history == self.chunk == 1:
+            return self(demos.states)
+        encoded = encode(self._checked(demos.states), self.angles, self.periods)
+        played = np.maximum(demos.history, 0) % self.chunk
+        asked = np.flatnonzero(played == 0)
+        plans = self.folded.in_blocks(
+            len(asked), lambda block: encoded[window_rows(demos, self.history, asked[block])]
+        )
+        return plans.reshape(len(asked), self.chunk, -1)[np.cumsum(played == 0) - 1, played]
+
+    def _checked(self, states: ArrayLike) -> np.ndarray:
+        states = np.asarray(states, dtype=np.float64)
+        if states.shape[-1:] != self.folded.state_shape:
             raise InputError(
                 f"the policy takes {self.state_size} state columns, not an array of {states.shape}"
             )
-        rows = states.reshape(-1, self.state_size)
-        actions = np.empty((len(rows), self.action_size))
-        for start in range(0, len(rows), network.chunk_rows):
-            chunk = slice(start, start + network.chunk_rows)
-            actions[chunk] = network(rows[chunk])
-        return actions.reshape(*states.shape[:-1], self.action_size)
+        return states
 
     @cached_property
     def folded(self) -> "FoldedNetwork":
@@ -93,16 +127,60 @@ class Policy:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one safetensors file. Equal policies give equal bytes."""
+        FORMAT.save(path, *self.contents())
+
+    def contents(self) -> tuple[Arrays, dict[str, Any]]:
+        """What a file holds of the policy. Raises unless it would load and act the same."""
+        if type(self) is not Policy:
+            raise InputError(
+                f"a {type(self).__name__} cannot be saved: a file holds a Policy's arrays and no "
+                "code, so it would act differently; express it as a plain Policy"
+            )
         arrays = {} if self.skip is None else {"skip": self.skip}
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
-        for name in _STATE_COLUMNS + _ACTION_COLUMNS:
-            size = self.state_size if name in _STATE_COLUMNS else self.action_size
-            arrays[name] = np.zeros(size) + getattr(self, name)
-        names = ("activation", "state_names", "action_names", "info")
-        fields = {name: getattr(self, name) for name in names}
-        _build(arrays, fields)  # Never write a file that would not load.
-        FORMAT.save(path, arrays, fields)
+        fields = {name: getattr(self, name) for name in _FIELDS}
+        _check_layout(self)
+        arrays |= _scaling(self)
+        _build(arrays, fields)
+        return arrays, fields
+
+
+class Controller:
+    """A policy at work: it remembers the last states and the actions that are still to play."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self._steps = 0
+        self._window = self._plan = np.empty(0)  # (..., history, columns) and (..., chunk, m)
+
+    def __call__(self, state: ArrayLike) -> np.ndarray:
+        """The action for the next state (n,), or for the next state of each episode (..., n)."""
+        policy = self.policy
+        if policy.history == policy.chunk == 1:
+            return policy(state)
+        newest = encode(policy._checked(state), policy.angles, policy.periods)
+        episodes = newest.shape[:-1]
+        if self._steps == 0:
+            self._window = np.repeat(newest[..., None, :], policy.history, axis=-2)
+        elif episodes != self._window.shape[:-2]:
+            raise InputError(
+                f"this controller follows episodes of shape {self._window.shape[:-2]}, not "
+                f"{episodes}; drop ended ones with keep(), or take a new controller"
+            )
+        self._window[..., :-1, :] = self._window[..., 1:, :]
+        self._window[..., -1, :] = newest
+        played = self._steps % policy.chunk
+        if played == 0:
+            outputs = policy.folded(self._window.reshape(-1, policy.weights[0].shape[1]))
+            self._plan = outputs.reshape(*episodes, policy.chunk, policy.action_size)
+        self._steps += 1
+        return self._plan[..., played, :].copy()
+
+    def keep(self, episodes: np.ndarray) -> None:
+        """Go on with only these episodes of the batch: a mask, or their places in it."""
+        if self._steps:
+            self._window, self._plan = self._window[episodes], self._plan[episodes]
 
 
 class FoldedNetwork:
@@ -112,24 +190,39 @@ class FoldedNetwork:
     """
 
     def __init__(self, policy: Policy) -> None:
+        _check_layout(policy)
+        scaling = _scaling(policy)
+        self.state_shape = (policy.state_size,)
         # Folding the offset in too would cancel digits where a state is far from zero.
-        self.offset = np.zeros((1, policy.state_size)) + policy.state_offset
-        state_scale = (np.zeros(policy.state_size) + policy.state_scale)[:, None]
+        self.offset = scaling["state_offset"][None]
+        state_scale = scaling["state_scale"][:, None]
+        scale, shift = scaling["action_scale"], scaling["action_offset"]
+        self.after_tanh = (scale, shift) if policy.final_tanh else None
+        if policy.final_tanh:
+            scale, shift = np.ones(1), np.zeros(1)
         weights = [np.asarray(weight, dtype=np.float64) for weight in policy.weights]
         biases = [np.asarray(bias, dtype=np.float64)[:, None] for bias in policy.biases]
         weights[0] = weights[0] / state_scale
-        weights[-1] = weights[-1] * policy.action_scale
-        biases[-1] = biases[-1] * policy.action_scale + policy.action_offset
+        weights[-1] = weights[-1] * scale
+        biases[-1] = biases[-1] * scale + shift
         self.layers = [
             (np.ascontiguousarray(weight), bias)
             for weight, bias in zip(weights, biases, strict=True)
         ]
-        self.skip = None if policy.skip is None else policy.skip / state_scale * policy.action_scale
+        self.skip = None if policy.skip is None else policy.skip / state_scale * scale
         self.activation = policy.activation
-        self.low = np.zeros_like(biases[-1]) + policy.low
-        self.high = np.zeros_like(biases[-1]) + policy.high
+        self.low = np.zeros_like(biases[-1]) + np.tile(scaling["low"], policy.chunk)
+        self.high = np.zeros_like(biases[-1]) + np.tile(scaling["high"], policy.chunk)
         self.bounded = bool(np.isfinite([self.low, self.high]).any())
-        self.chunk_rows = max(64, _CHUNK_UNITS // max(bias.size for bias in biases))
+        self._block_rows = max(64, _BLOCK_UNITS // max(bias.size for bias in biases))
+
+    def in_blocks(self, rows: int, inputs: Callable[[slice], np.ndarray]) -> np.ndarray:
+        """The outputs for many rows, whose inputs are fetched a block at a time."""
+        outputs = np.empty((rows, self.low.shape[-1]))
+        for start in range(0, rows, self._block_rows):
+            block = slice(start, start + self._block_rows)
+            outputs[block] = self(inputs(block).reshape(-1, self.offset.size))
+        return outputs
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         centred = units = rows - self.offset
@@ -139,6 +232,8 @@ class FoldedNetwork:
             units += bias
         if self.skip is not None:
             units += centred @ self.skip
+        if self.after_tanh:
+            units = np.tanh(units) * self.after_tanh[0] + self.after_tanh[1]
         if self.bounded:
             units = np.minimum(np.maximum(units, self.low), self.high)
         if len(units) == 1:
@@ -153,15 +248,54 @@ def load_policy(path: str | os.PathLike[str]) -> Policy:
     return FORMAT.load(path, _build)
 
 
+def _scaling(policy: Policy) -> Arrays:
+    """Offsets, scales and bounds, each with one number for each of its columns."""
+    inputs, outputs = policy.weights[0].shape[1], policy.weights[-1].shape[2]
+    layouts = dict.fromkeys(("state_offset", "state_scale"), (inputs, policy.history))
+    layouts |= dict.fromkeys(("action_offset", "action_scale"), (outputs, policy.chunk))
+    layouts |= dict.fromkeys(("low", "high"), (policy.action_size, 1))
+    arrays = {}
+    for name, (size, steps) in layouts.items():
+        given = np.asarray(getattr(policy, name), np.float64)
+        if given.size not in (1, size // steps, size):
+            raise InputError(f"the policy's {name} has {given.size} numbers, not {size}")
+        arrays[name] = np.resize(given, size)
+    return arrays
+
+
+def _check_layout(policy: Policy) -> None:
+    """Raise unless the memory, angles and names fit the network's inputs and outputs."""
+    sizes = {"history": policy.weights[0].shape[1], "chunk": policy.weights[-1].shape[2]}
+    for name, size in sizes.items():
+        if size % whole_number(f"the policy's {name}", getattr(policy, name)):
+            raise InputError(f"the policy's {name} does not divide its {size} columns")
+    angles = [whole_number("an angle's column", column, least=0) for column in policy.angles]
+    if len(set(angles)) < len(angles) or max(angles, default=0) >= policy.state_size:
+        raise InputError(f"the policy's angles {angles} are not distinct state columns")
+    if len(policy.periods) not in (0, len(angles)) or not all(x > 0 for x in policy.periods):
+        raise InputError("the policy needs one period above 0 for each angle, or none at all")
+    if policy.activation not in ACTIVATIONS:
+        raise InputError(f"the policy has the unknown activation {policy.activation!r}")
+    for role, size in (("state", policy.state_size), ("action", policy.action_size)):
+        if len(getattr(policy, f"{role}_names")) not in (0, size):
+            raise InputError(f"the policy's {size} {role} columns need one name each")
+
+
 def _build(arrays: Arrays, fields: dict[str, Any]) -> Policy:
     """The policy that a file's contents describe, if they fit together."""
     layers = range(sum(name.startswith("weight_") for name in arrays))
-    weights = tuple(arrays[f"weight_{layer}"] for layer in layers)
-    members, states, actions = *weights[0].shape[:2], weights[-1].shape[2]
-    shapes: dict[str, tuple[int, ...]] = {"skip": (members, states, actions)}
-    shapes |= dict.fromkeys(_STATE_COLUMNS, (states,)) | dict.fromkeys(_ACTION_COLUMNS, (actions,))
-    inputs = states
-    for layer, weight in enumerate(weights):
+    fields = fields | {name: tuple(fields.get(name, ())) for name in _TUPLES}
+    fields |= {name: array for name, array in arrays.items() if not name[-1].isdigit()}
+    policy = Policy(
+        tuple(arrays[f"weight_{layer}"] for layer in layers),
+        tuple(arrays[f"bias_{layer}"] for layer in layers),
+        **fields,
+    )
+    _check_layout(policy)
+    members, inputs = policy.weights[0].shape[:2]
+    shapes = {name: array.shape for name, array in _scaling(policy).items()}
+    shapes["skip"] = members, inputs, policy.weights[-1].shape[2]
+    for layer, weight in enumerate(policy.weights):
         shapes[f"weight_{layer}"] = members, inputs, weight.shape[2]
         inputs = weight.shape[2]
         shapes[f"bias_{layer}"] = members, inputs
@@ -172,18 +306,4 @@ def _build(arrays: Arrays, fields: dict[str, Any]) -> Policy:
             raise InputError(f"the policy's {name} holds numbers that are not finite")
     if not (arrays["state_scale"].all() and (arrays["low"] <= arrays["high"]).all()):
         raise InputError("the policy has a state scale of zero, or bounds in the wrong order")
-    if fields["activation"] not in ACTIVATIONS:
-        raise InputError(f"the policy has the unknown activation {fields['activation']!r}")
-    for role, size in (("state", states), ("action", actions)):
-        if len(fields[f"{role}_names"]) not in (0, size):
-            raise InputError(f"the policy's {size} {role} columns need one name each")
-    return Policy(
-        weights,
-        tuple(arrays[f"bias_{layer}"] for layer in layers),
-        fields["activation"],
-        arrays.get("skip"),
-        state_names=tuple(fields["state_names"]),
-        action_names=tuple(fields["action_names"]),
-        info=fields["info"],
-        **{name: arrays[name] for name in _STATE_COLUMNS + _ACTION_COLUMNS},
-    )
+    return policy

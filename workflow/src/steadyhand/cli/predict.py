@@ -13,6 +13,7 @@ import pyarrow.csv
 
 from steadyhand.cli.outputs import checked_output
 from steadyhand.cli.terminal import say
+from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
 from steadyhand.files.atomic import atomic_path
 from steadyhand.policy import Policy, load_policy
@@ -30,7 +31,8 @@ def run(arguments: Namespace) -> None:
     rows = assemble(discover(arguments.logs), wishes)
     order = _policy_order(policy, rows.state_names)
     in_order = order == sorted(order)
-    actions = policy(rows.states if in_order else rows.states[:, order])
+    ordered = rows.states if in_order else rows.states[:, order]
+    actions = policy.along(Demonstrations(ordered, np.zeros(len(ordered)), rows.lengths))
     action_names = policy.action_names or tuple(f"action_{n}" for n in range(policy.action_size))
     _write(output, rows, actions, action_names)
     state_names = [rows.state_names[column] for column in order]

@@ -20,7 +20,7 @@ from steadyhand.files.atomic import atomic_path
 
 T = TypeVar("T")
 Arrays = dict[str, np.ndarray]
-_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8"}
+_DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "BOOL": "?"}
 _CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
 
 

@@ -50,6 +50,7 @@ def fit(
         hidden=hidden,
         standardise=standardise,
     )
+    datasets = [demos.unbroken() for demos in datasets]
     policy = Actor(datasets, seeds, "bc weights", recipe, action_bounds)
     optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
     data = batches(seeds, "bc batches", recipe.batch_size, policy.states, policy.actions)

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 import torch
 
+from steadyhand.checks import require_flag, require_non_negative
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
 from steadyhand.methods import bc
@@ -24,7 +25,7 @@ from steadyhand.training.batches import BLOCK, batches, draws, lagged_rows
 from steadyhand.training.loop import one_thread, train
 from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import Adam
-from steadyhand.training.recipe import choose, require_flag, require_non_negative
+from steadyhand.training.recipe import choose
 from steadyhand.training.redraws import deal, noise_covariance, redraw
 
 logger = logging.getLogger(__name__)
@@ -75,6 +76,7 @@ def fit(
     require_flag("shared_noise", shared_noise)
     if noise_scale is not None:
         require_non_negative(noise_scale=noise_scale)
+    datasets = [demos.unbroken() for demos in datasets]
     rows = [lagged_rows(demos, horizon) for demos in datasets]
 
     # Stage 1 is not clamped: it predicts logged actions, whose noise the bounds do not hold.

@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 import torch
 
+from steadyhand.checks import require_non_negative
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
@@ -19,7 +20,7 @@ from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import train
 from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import OptimisticAdam
-from steadyhand.training.recipe import Recipe, choose, require_non_negative
+from steadyhand.training.recipe import Recipe, choose
 
 APPENDIX = Recipe(learning_rate=5e-5)
 # The appendix's penalties steady a network but bias the answer, and its betas keep little more
@@ -74,6 +75,7 @@ def fit(
     penalty = CRITIC_PENALTY[model] if critic_penalty is None else critic_penalty
     require_non_negative(cloning_weight=cloning, critic_penalty=penalty)
 
+    datasets = [demos.unbroken() for demos in datasets]
     rows = [lagged_rows(demos, horizon) for demos in datasets]
     policy = Actor(datasets, seeds, "residuil weights", recipe, action_bounds)
     critic = Stack(policy.widths, [stream(seed, "residuil critic") for seed in seeds])

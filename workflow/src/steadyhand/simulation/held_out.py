@@ -14,4 +14,4 @@ def label_test_states(
 ) -> Demonstrations:
     """States visited under `noise` (None: clean), each with the expert's noise-free action."""
     visited = roll_out(task, expert, noise, episodes, seed).episodes
-    return replace(visited, actions=expert(visited.states))
+    return replace(visited, actions=expert.along(visited))

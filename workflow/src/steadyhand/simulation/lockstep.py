@@ -32,16 +32,17 @@ def run_episodes(
     states = fleet.reset(seeds)
     running = np.arange(len(seeds))
     returns = np.zeros(len(seeds))
-    log = []
+    act, log = policy.controller(), []
     for step in range(steps):
         if pushes is not None:
             states = states + pushes[running, step]
             fleet.set_states(running, states)
-        actions = policy(states) if noise is None else policy(states) + noise[running, step]
+        actions = act(states) if noise is None else act(states) + noise[running, step]
         log.append((running, states, actions))
         states, rewards, ended = fleet.step(running, actions)
         returns[running] += rewards
         states, running = states[~ended], running[~ended]
+        act.keep(~ended)
         if running.size == 0:
             break
 

@@ -12,13 +12,15 @@ def action_errors(policy: Policy, test: Demonstrations) -> dict[str, float]:
     `episode_norm` is the Frobenius norm of an episode's errors, averaged over episodes, so it also
     grows with their length.
     """
-    squares = (policy(test.states) - test.actions) ** 2
+    squares = (policy.along(test) - test.actions) ** 2
     norms = np.sqrt(np.add.reduceat(squares.sum(1), test.starts))
     return {"mse": float(squares.mean()), "episode_norm": float(norms.mean())}
 
 
 def gain_error(policy: Policy, true_gain: np.ndarray) -> float | None:
     """The Frobenius distance between the gains, or None if the policy is not linear."""
+    if policy.history > 1 or policy.chunk > 1:
+        return None
     axes = np.eye(policy.state_size)
     intercept = policy(np.zeros(policy.state_size))
     gain = (policy(axes) - intercept).T

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from steadyhand.compiling import compiled
 from steadyhand.training.kernels.stack import Stack
-from steadyhand.training.kernels.tiles import compiled, flush_denormals, restore_denormals
+from steadyhand.training.kernels.tiles import flush_denormals, restore_denormals
 
 EPSILON = np.float32(1e-8)
 

@@ -1,10 +1,9 @@
 """The settings that gradient-trained methods share."""
 
-import math
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
 from typing import Any, Literal
 
+from steadyhand.checks import require_flag, require_non_negative, whole_number
 from steadyhand.errors import InputError
 
 Model = Literal["mlp", "linear"]
@@ -13,17 +12,6 @@ Model = Literal["mlp", "linear"]
 def require_model(model: str) -> None:
     if model not in ("mlp", "linear"):
         raise InputError(f"model must be 'mlp' or 'linear', not {model!r}")
-
-
-def require_non_negative(**options: Any) -> None:
-    for name, value in options.items():
-        if not (isinstance(value, Real) and 0 <= float(value) < math.inf):
-            raise InputError(f"{name} must be a number of at least 0, not {value!r}")
-
-
-def require_flag(name: str, value: Any) -> None:
-    if value not in (True, False):
-        raise InputError(f"{name} must be true or false, not {value!r}")
 
 
 @dataclass(frozen=True)
@@ -38,8 +26,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         for name in ("steps", "batch_size", "hidden"):
-            if not (isinstance(value := getattr(self, name), Integral) and int(value) >= 1):
-                raise InputError(f"{name} must be a whole number of at least 1, not {value!r}")
+            whole_number(name, getattr(self, name))
         require_non_negative(learning_rate=self.learning_rate, weight_decay=self.weight_decay)
         if self.learning_rate == 0:
             raise InputError("learning_rate must be above 0")

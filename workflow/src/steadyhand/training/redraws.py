@@ -1,8 +1,8 @@
 """Fresh samples of where the demonstrator could have been, made with a simulator."""
 
 import numpy as np
-from numba import njit
 
+from steadyhand.compiling import compiled
 from steadyhand.errors import InputError
 from steadyhand.simulator import Simulator
 
@@ -49,7 +49,7 @@ def redraw(
     return states
 
 
-@njit(cache=True)
+@compiled
 def deal(redrawn: np.ndarray, orders: np.ndarray) -> np.ndarray:
     """Split (members, batch, 2 × samples, n) into two sets of (members, samples × batch, n).
 

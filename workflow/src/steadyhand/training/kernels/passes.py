@@ -8,10 +8,10 @@ followed by a row of ones, so a bias needs no code of its own.
 import numpy as np
 from numba.extending import register_jitable
 
+from steadyhand.compiling import compiled
 from steadyhand.training.kernels.tiles import (
     OUTER_HEIGHT,
     PANEL,
-    compiled,
     flush_denormals,
     outer_tile,
     product_tile,

@@ -6,35 +6,24 @@ vectoriser does not keep sums in registers. LLVM lowers these vectors for whatev
 Data lies in *panels*: arrays of (units, PANEL) that hold PANEL rows of a batch side by side.
 """
 
-import hashlib
 import platform
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from llvmlite import ir
-from numba import config, extending, njit, types
+from numba import extending, types
 from numba.core import cgutils
-from numba.core.codegen import get_host_cpu_features
+
+from steadyhand.compiling import PROCESSOR
 
 intrinsic: Any = extending.intrinsic  # Its stubs expect callers to pass the typing context.
 
 PANEL = 64
 
-_FEATURES = config.CPU_FEATURES  # type: ignore[attr-defined]
-if _FEATURES is None:
-    _FEATURES = get_host_cpu_features()
 # Sizes that fill the vector registers: 32 of 16 floats with AVX-512, otherwise 16 of 8.
-LANES, STRIP, OUTER_HEIGHT = (16, 64, 5) if "+avx512f" in _FEATURES else (8, 16, 3)
+LANES, STRIP, OUTER_HEIGHT = (16, 64, 5) if "+avx512f" in PROCESSOR[2] else (8, 16, 3)
 
-_FINGERPRINT = hashlib.sha256(Path(__file__).read_bytes() + _FEATURES.encode()).hexdigest()[:12]
 _FLOAT, _INT32, _INDEX = ir.FloatType(), ir.IntType(32), ir.IntType(64)
-
-
-def compiled(function: Callable) -> Callable:
-    """`njit` with a cache that also expires when this file changes, which Numba's would miss."""
-    function.__qualname__ += f"_{_FINGERPRINT}"
-    return njit(cache=True, error_model="numpy")(function)
 
 
 class _Vectors:
