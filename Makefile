@@ -10,6 +10,7 @@
 
 PYTHON ?= python3
 CORES ?= 8
+TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
 # Jobs run side by side, and threads that outnumber the cores are many times slower.
 export OMP_NUM_THREADS := 1
@@ -68,9 +69,14 @@ pins: $(VENV) $(CONDA)
 		--no-annotate --custom-compile-command "make pins" --quiet --output-file requirements.lock
 	$(BIN)/python envs/refresh_pins.py
 
-# The lock is read as constraints, so a CPU build of torch brings none of the CUDA packages in it.
+# On Linux, PyPI's torch brings 2.7 GB of CUDA that nothing here uses. So take a CPU build from
+# pip's own sources or from PyTorch's index, if either has one. The lock is read as constraints,
+# so that build brings none of the CUDA packages in it.
+CPU_TORCH = $(BIN)/pip install --no-deps --retries 1 --timeout 15 $(shell grep '^torch==' requirements.lock)+cpu
 $(VENV): pyproject.toml requirements.lock
 	$(PYTHON) -m venv $(if $(MOVED),--clear) .venv
+	$(CPU_TORCH) 2>/dev/null || $(CPU_TORCH) --index-url $(TORCH_INDEX) 2>/dev/null || \
+		echo "Found no separate CPU build of torch; taking PyPI's."
 	$(BIN)/pip install --constraint requirements.lock --editable ".[dev]"
 	touch $@
 

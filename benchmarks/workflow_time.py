@@ -6,15 +6,32 @@ Benchmarks hold wall time, so take them from a machine that did nothing else.
 """
 
 import argparse
+import heapq
 import math
 import sys
 from pathlib import Path
 
 from steadyhand.pipeline.resources import COLUMNS
 from steadyhand.pipeline.tables import read_table, write_table
-from steadyhand.pipeline.timing import Job, longest_path, read_jobs, seconds_on, totals
+from steadyhand.pipeline.timing import Job, longest_path, read_jobs, totals
 
 RESOURCES = Path(__file__).resolve().parents[1] / "workflow" / "rules" / "resources.csv"
+
+
+def seconds_on(cores: int, jobs: list[Job]) -> float:
+    """How long the jobs take if each free core picks the ready job of the highest priority."""
+    now = 0.0
+    waiting, done = set(range(len(jobs))), set[int]()
+    running: list[tuple[float, int]] = []
+    while waiting or running:
+        ready = [number for number in waiting if done.issuperset(jobs[number].needs)]
+        ready.sort(key=lambda number: (-jobs[number].priority, number))
+        for number in ready[: cores - len(running)]:
+            waiting.remove(number)
+            heapq.heappush(running, (now + jobs[number].seconds, number))
+        now, finished = heapq.heappop(running)
+        done.add(finished)
+    return now
 
 
 def print_times(jobs: list[Job]) -> None:

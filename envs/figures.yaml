@@ -9,5 +9,6 @@ dependencies:
   - numpy=2.5.4
   - pandas=3.0.6
   - pillow=12.3.0
+  - pygraphviz=2.0.3
   - scipy=1.18.1
   - seaborn-base=0.13.2

@@ -3,10 +3,9 @@ import pytest
 
 from steadyhand.errors import InputError
 from steadyhand.policy import Policy
-from steadyhand.simulation.catalogue import load_task
 from steadyhand.simulation.noise import Noise
 from steadyhand.simulation.rollouts import demonstrate, roll_out
-from steadyhand.tasks import lqg, lunar_lander
+from steadyhand.tasks import load_task, lqg, lunar_lander
 
 EXPERT, NOISE = lqg.make_expert(0), Noise(ma=(1.0, 1.0))
 FALLING = Policy.linear(np.zeros((2, 6)))

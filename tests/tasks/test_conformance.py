@@ -8,13 +8,14 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
+from steadyhand.plugins import plugins
 from steadyhand.policy import load_policy
-from steadyhand.simulation.catalogue import load_task, task_names
 from steadyhand.simulation.held_out import label_test_states
 from steadyhand.simulation.lockstep import run_episodes
 from steadyhand.simulation.noise import Noise
 from steadyhand.simulation.rollouts import demonstrate, make_fleet
 from steadyhand.simulation.scores import score
+from steadyhand.tasks import load_task
 
 NOISE = Noise.from_config({"horizon": 2, "std": 1.0})
 # Given to the experts that take them: the contract does not need a good expert.
@@ -26,7 +27,7 @@ def make_expert(task, seed):
     return task.make_expert(seed, **{k: v for k, v in LEAST_TRAINING.items() if k in taken})
 
 
-@pytest.fixture(scope="module", params=task_names())
+@pytest.fixture(scope="module", params=list(plugins("tasks")))
 def task(request):
     return load_task(request.param)
 

@@ -16,12 +16,11 @@ def test_a_curve_holds_each_members_mean_loss_between_points():
     assert falling["loss"][:2] == [-1, -4]
 
 
-def test_a_step_can_stop_the_loop_and_the_bar_still_fills(caplog):
+def test_the_last_step_fills_the_bar(caplog):
     with caplog.at_level(logging.INFO, "steadyhand"):
-        (curve,) = train(lambda number: np.ones(1) if number < 25 else None, 1000, "test")
-    assert curve["step"] == [10, 20, 25]
-    assert caplog.records[-1].progress == (25, 25)
-    assert caplog.messages[-1] == "test: step 25 of 25, loss 1"
+        train(lambda _: np.ones(1), 250, "test")
+    assert caplog.records[-1].progress == (250, 250)
+    assert caplog.messages[-1] == "test: step 250 of 250, loss 1"
 
 
 def test_it_uses_one_thread_and_restores_the_setting_even_after_divergence():

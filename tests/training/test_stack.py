@@ -45,7 +45,7 @@ def test_passes_equal_autograd(widths, rows, activation, skip):
     outputs, gradients = in_torch(stack, inputs, slopes)
 
     np.testing.assert_allclose(stack.forward(inputs), outputs, atol=2e-5)
-    np.testing.assert_array_equal(stack.forward(inputs, slot=None), stack.forward(inputs))
+    np.testing.assert_array_equal(stack.forward(inputs, keep=False), stack.forward(inputs))
     np.testing.assert_allclose(stack.policy([1])(inputs[1]), outputs[1], atol=1e-5)
     stack.backward(slopes)
     of_weights, of_biases, of_skip = stack.split(stack.gradients)
@@ -62,17 +62,15 @@ def test_passes_equal_autograd_without_wide_vectors(tmp_path):
     )
 
 
-def test_slots_keep_passes_of_different_sizes_apart():
+def test_a_pass_that_is_not_kept_leaves_the_kept_one_alone():
     stack, generator = make((3, 9, 2)), np.random.default_rng(0)
-    inputs, slopes = generator.normal(size=(2, 100, 3)), generator.normal(size=(2, 100, 2))
+    inputs, slopes = generator.normal(size=(2, 100, 3)), generator.normal(size=(2, 70, 2))
     stack.forward(inputs)
+    stack.forward(inputs[:, :70])
+    stack.forward(inputs[:, 70:], keep=False)
     stack.backward(slopes)
-    whole = stack.gradients.copy()
-    stack.forward(inputs[:, :70], slot=0)  # Reuses a trace that held more rows.
-    stack.forward(inputs[:, 70:], slot=1)
-    stack.backward(slopes[:, :70], slot=0)
-    stack.backward(slopes[:, 70:], slot=1, add=True)
-    np.testing.assert_allclose(stack.gradients, whole, atol=1e-5)
+    expected = in_torch(stack, inputs[:, :70], slopes)[1][0]
+    np.testing.assert_allclose(stack.split(stack.gradients)[0][0], expected, atol=1e-4)
 
 
 def test_members_can_share_their_inputs():

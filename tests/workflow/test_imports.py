@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from steadyhand.pipeline.imports import dependencies
-from steadyhand.pipeline.source import LIBRARY
+from steadyhand.plugins import LIBRARY
 
 LOADED = """
 import sys
@@ -39,6 +39,18 @@ def derived(tmp_path, source):
 def test_the_files_are_those_that_python_loads(tmp_path, source):
     loaded = subprocess.check_output([sys.executable, "-c", source + LOADED], text=True)
     assert derived(tmp_path, source) == {Path(line).resolve() for line in loaded.splitlines()}
+
+
+def test_a_method_with_open_options_takes_any_from_the_config(fresh):
+    (fresh.library / "methods/mine.py").write_text(
+        "def fit(data, seeds, rate: float = 1, **rest): ..."
+    )
+    config = fresh.config()
+    for options, accepted in (({"anything": 1}, True), ({"rate": "fast"}, False)):
+        config["studies"]["tiny"]["methods"] = {"mine": options}
+        fresh.configure(config)
+        status, output = fresh.attempt("method_mine", "--dry-run")
+        assert (status == 0) == accepted, output
 
 
 def test_a_template_counts_as_part_of_its_module(tmp_path):

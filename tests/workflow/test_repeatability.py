@@ -82,7 +82,7 @@ def test_results_record_what_made_them(finished):
     git("init", "--quiet")
     git("add", "workflow", "config", "envs")
     git("commit", "--quiet", "--no-gpg-sign", "--message", "Start")
-    finished.edit("pipeline/report_dag.py")
+    finished.edit("study/report/tables.py")
     (finished.library / "methods" / "untracked.py").write_text("NOT_YET_ADDED = 1\n")
     finished.run()
 

@@ -1,12 +1,14 @@
 """Run times and resource requests, on jobs whose answers are known by hand."""
 
+import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
 
 from steadyhand.pipeline.resources import CostTable
-from steadyhand.pipeline.timing import Job, longest_path, seconds_on, totals
-from steadyhand.study.report.dag import lay_out
+from steadyhand.pipeline.timing import Job, longest_path, totals
+from steadyhand.study.report.page import draw_dag
 
 
 def job(rule, seconds, needs=(), priority=0):
@@ -28,17 +30,20 @@ def test_totals_and_the_longest_path():
     assert [each.seconds for each in longest_path(JOBS)] == [10, 6, 1]
 
 
-def test_the_schedule_follows_the_priorities():
+def test_the_schedule_follows_the_priorities(pytestconfig):
+    seconds_on = runpy.run_path(pytestconfig.rootpath / "benchmarks/workflow_time.py")["seconds_on"]
     assert [seconds_on(cores, JOBS) for cores in (1, 2, 8)] == [23, 17, 17]
     longest_last = [*JOBS[:3], job("train", 6, [0]), JOBS[4]]
     assert seconds_on(2, longest_last) == 20
 
 
 def test_the_dag_leaves_out_arrows_that_others_imply():
-    layout = lay_out(JOBS)
-    assert layout.boxes == {"expert": (0, 0), "train": (1, 0), "report": (2, 0)}
-    assert layout.arrows == [[(0, 0), (1, 0)], [(1, 0), (2, 0)]]
-    assert layout.jobs["train"] == 3
+    drawing = draw_dag(JOBS).unescape()
+    assert re.findall(r"<title>(\w+)->(\w+)</title>", drawing) == [
+        ("expert", "train"),
+        ("train", "report"),
+    ]
+    assert "× 3" in drawing
 
 
 def test_requests_cover_the_measurement_and_double_on_a_retry(tmp_path):

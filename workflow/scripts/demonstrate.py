@@ -1,9 +1,9 @@
 from steadyhand.files.demonstrations import save_demonstrations
 from steadyhand.pipeline.job import atomic_folder, job_seeds, seed_file, start
 from steadyhand.policy import load_policy
-from steadyhand.simulation.catalogue import load_task
 from steadyhand.simulation.noise import Noise
 from steadyhand.simulation.rollouts import demonstrate
+from steadyhand.tasks import load_task
 
 start(snakemake)
 task = load_task(snakemake.params.task)

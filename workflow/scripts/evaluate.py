@@ -2,9 +2,9 @@ from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.pipeline.job import job_seeds, seed_file, start
 from steadyhand.pipeline.tables import SCORE_COLUMNS, run_cells, write_table
 from steadyhand.policy import load_policy
-from steadyhand.simulation.catalogue import load_task
 from steadyhand.simulation.noise import Noise
 from steadyhand.simulation.scores import score
+from steadyhand.tasks import load_task
 
 start(snakemake)
 wildcards, inputs = snakemake.wildcards, snakemake.input

@@ -4,8 +4,8 @@ from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.fitting import fit_many
 from steadyhand.pipeline.job import atomic_folder, job_seeds, seed_file, start
 from steadyhand.pipeline.tables import CURVE_COLUMNS, run_cells, write_table
-from steadyhand.simulation.catalogue import load_task
 from steadyhand.simulation.noise import Noise
+from steadyhand.tasks import load_task
 
 start(snakemake)
 wildcards, params = snakemake.wildcards, snakemake.params

@@ -1,5 +1,5 @@
 from steadyhand.pipeline.job import start
-from steadyhand.simulation.catalogue import load_task
+from steadyhand.tasks import load_task
 
 start(snakemake)
 task = load_task(snakemake.wildcards.task)

@@ -11,17 +11,6 @@ if TYPE_CHECKING:
     from steadyhand.policy import Policy, load_policy
     from steadyhand.readers.dispatch import read
 
-__all__ = [
-    "Demonstrations",
-    "InputError",
-    "Policy",
-    "diagnose",
-    "fit",
-    "fit_many",
-    "load_policy",
-    "read",
-]
-
 # Loaded on first use, so that running a policy imports neither torch nor pandas.
 _HOMES = {
     "Demonstrations": "demonstrations",
@@ -33,6 +22,7 @@ _HOMES = {
     "load_policy": "policy",
     "read": "readers.dispatch",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:

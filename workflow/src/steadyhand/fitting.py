@@ -1,18 +1,16 @@
 """`fit` and `fit_many`: find a method by name, check its options and run it."""
 
 import inspect
-import pkgutil
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from importlib import import_module
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 
-from steadyhand import methods
+from steadyhand.checks import checked_seed, whole_number
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
+from steadyhand.plugins import load_plugin, plugins
 from steadyhand.policy import Policy
 
 DEFAULT_METHOD = "whitened_bc"
@@ -22,8 +20,7 @@ SHARED_OPTIONS = ("simulator", "horizon", "action_bounds", "steps")
 
 
 def method_names() -> list[str]:
-    found = pkgutil.iter_modules(methods.__path__)
-    return sorted(module.name for module in found if not module.name.startswith("_"))
+    return list(plugins("methods"))
 
 
 def fit(
@@ -42,19 +39,15 @@ def fit_many(
     """Learn one policy for each data set, side by side. Each equals what `fit` gives alone."""
     if not datasets or not all(isinstance(demos, Demonstrations) for demos in datasets):
         raise InputError("expected Demonstrations, from read() or Demonstrations.from_episodes()")
-    seeds = [int(seed) for seed in (range(len(datasets)) if seeds is None else seeds)]
+    seeds = [checked_seed(seed) for seed in (range(len(datasets)) if seeds is None else seeds)]
     if len(seeds) != len(datasets):
         raise InputError(f"{len(seeds)} seeds for {len(datasets)} data sets")
     if len({(demos.states.shape[1], demos.actions.shape[1]) for demos in datasets}) > 1:
         raise InputError("data sets trained side by side need the same numbers of columns")
-    if method not in method_names():
-        raise InputError(f"unknown method {method!r}; choose from {', '.join(method_names())}")
 
-    fit_method = import_module(f"steadyhand.methods.{method}").fit
+    fit_method = load_plugin("methods", method).fit
     options = {name: value for name, value in options.items() if value is not None}
-    for name in ("steps", "horizon"):
-        if name in options and not (isinstance(options[name], Integral) and options[name] >= 1):
-            raise InputError(f"{name} must be a whole number of at least 1, not {options[name]!r}")
+    options |= {x: whole_number(x, options[x]) for x in ("steps", "horizon") if x in options}
     bounds = {}
     if "action_bounds" in options:
         low, high = _per_column(options["action_bounds"], datasets[0].actions.shape[1])
@@ -76,14 +69,15 @@ def fit_many(
 
 def _accepted(options: dict[str, Any], method: str, fit_method: Callable) -> dict[str, Any]:
     """The options that the method takes. Raises if one is unknown or a required one is missing."""
-    parameters = inspect.signature(fit_method).parameters.values()
-    known = {each.name: each for each in parameters if each.kind is each.KEYWORD_ONLY}
-    for name in options:
-        if name not in known and name not in SHARED_OPTIONS:
-            raise InputError(f"{method} has no option {name!r}; it takes {', '.join(known)}")
+    parameters = list(inspect.signature(fit_method).parameters.values())[2:]
+    known = {each.name: each for each in parameters if each.kind is not each.VAR_KEYWORD}
     for name, parameter in known.items():
         if parameter.default is parameter.empty and name not in options:
             raise InputError(f"{method} cannot run without the option {name!r}")
+    if len(known) < len(parameters):  # It takes `**options`.
+        return options
+    if unknown := [name for name in options if name not in (*known, *SHARED_OPTIONS)]:
+        raise InputError(f"{method} has no option {unknown[0]!r}; it takes {', '.join(known)}")
     return {name: value for name, value in options.items() if name in known}
 
 

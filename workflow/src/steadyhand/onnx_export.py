@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from steadyhand.errors import InputError
+from steadyhand.errors import naming_extras
 from steadyhand.files.atomic import atomic_path
 from steadyhand.files.tensors import plain_json
 from steadyhand.inputs import radians_per_unit
@@ -18,10 +18,8 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str]) -> None:
     With memory, `states` is (rows, history, n), oldest first, and `actions` (rows, chunk, m).
     """
     policy.contents()  # Refuses what the arrays alone do not describe.
-    try:
+    with naming_extras("ONNX export"):
         from onnx import NodeProto, TensorProto, checker, helper, numpy_helper
-    except ImportError as error:
-        raise InputError("ONNX export needs the package onnx: pip install onnx") from error
 
     nodes: list[NodeProto] = []
     constants: list[TensorProto] = []
@@ -43,9 +41,8 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str]) -> None:
     inputs, n = "states", policy.state_size
     if policy.angles:
         angles = np.array(policy.angles, np.int64)
-        radians = apply(
-            "Mul", apply("Gather", inputs, angles, axis=-1), radians_per_unit(policy.periods)
-        )
+        turned = apply("Gather", inputs, angles, axis=-1)
+        radians = apply("Mul", turned, radians_per_unit(policy.periods))
         joined = apply("Concat", inputs, apply("Cos", radians), apply("Sin", radians), axis=-1)
         order = np.arange(n + len(angles))
         order[angles] = len(order) + np.arange(len(angles))
@@ -70,15 +67,12 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str]) -> None:
         apply("Reshape", mean, np.array([-1, policy.chunk, policy.action_size], np.int64))
     nodes[-1].output[0] = "actions"
 
-    states, actions = (
-        helper.make_tensor_value_info(
-            name, TensorProto.FLOAT, ["rows", *[steps] * (steps > 1), size]
-        )
-        for name, steps, size in (
-            ("states", policy.history, n),
-            ("actions", policy.chunk, policy.action_size),
-        )
-    )
+    def table(name: str, steps: int, columns: int) -> Any:
+        shape: list = ["rows", steps, columns] if steps > 1 else ["rows", columns]
+        return helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)
+
+    states = table("states", policy.history, n)
+    actions = table("actions", policy.chunk, policy.action_size)
     model = helper.make_model(
         helper.make_graph(nodes, "policy", [states], [actions], constants),
         producer_name="steadyhand",

@@ -140,7 +140,6 @@ class Policy:
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
         fields = {name: getattr(self, name) for name in _FIELDS}
-        _check_layout(self)
         arrays |= _scaling(self)
         _build(arrays, fields)
         return arrays, fields
@@ -190,7 +189,6 @@ class FoldedNetwork:
     """
 
     def __init__(self, policy: Policy) -> None:
-        _check_layout(policy)
         scaling = _scaling(policy)
         self.state_shape = (policy.state_size,)
         # Folding the offset in too would cancel digits where a state is far from zero.
@@ -249,24 +247,9 @@ def load_policy(path: str | os.PathLike[str]) -> Policy:
 
 
 def _scaling(policy: Policy) -> Arrays:
-    """Offsets, scales and bounds, each with one number for each of its columns."""
+    """Offsets, scales and bounds at full length, if the policy's fields fit its network."""
     inputs, outputs = policy.weights[0].shape[1], policy.weights[-1].shape[2]
-    layouts = dict.fromkeys(("state_offset", "state_scale"), (inputs, policy.history))
-    layouts |= dict.fromkeys(("action_offset", "action_scale"), (outputs, policy.chunk))
-    layouts |= dict.fromkeys(("low", "high"), (policy.action_size, 1))
-    arrays = {}
-    for name, (size, steps) in layouts.items():
-        given = np.asarray(getattr(policy, name), np.float64)
-        if given.size not in (1, size // steps, size):
-            raise InputError(f"the policy's {name} has {given.size} numbers, not {size}")
-        arrays[name] = np.resize(given, size)
-    return arrays
-
-
-def _check_layout(policy: Policy) -> None:
-    """Raise unless the memory, angles and names fit the network's inputs and outputs."""
-    sizes = {"history": policy.weights[0].shape[1], "chunk": policy.weights[-1].shape[2]}
-    for name, size in sizes.items():
+    for name, size in (("history", inputs), ("chunk", outputs)):
         if size % whole_number(f"the policy's {name}", getattr(policy, name)):
             raise InputError(f"the policy's {name} does not divide its {size} columns")
     angles = [whole_number("an angle's column", column, least=0) for column in policy.angles]
@@ -279,6 +262,16 @@ def _check_layout(policy: Policy) -> None:
     for role, size in (("state", policy.state_size), ("action", policy.action_size)):
         if len(getattr(policy, f"{role}_names")) not in (0, size):
             raise InputError(f"the policy's {size} {role} columns need one name each")
+    layouts = dict.fromkeys(("state_offset", "state_scale"), (inputs, policy.history))
+    layouts |= dict.fromkeys(("action_offset", "action_scale"), (outputs, policy.chunk))
+    layouts |= dict.fromkeys(("low", "high"), (policy.action_size, 1))
+    arrays = {}
+    for name, (size, steps) in layouts.items():
+        given = np.asarray(getattr(policy, name), np.float64)
+        if given.size not in (1, size // steps, size):
+            raise InputError(f"the policy's {name} has {given.size} numbers, not {size}")
+        arrays[name] = np.resize(given, size)
+    return arrays
 
 
 def _build(arrays: Arrays, fields: dict[str, Any]) -> Policy:
@@ -291,7 +284,6 @@ def _build(arrays: Arrays, fields: dict[str, Any]) -> Policy:
         tuple(arrays[f"bias_{layer}"] for layer in layers),
         **fields,
     )
-    _check_layout(policy)
     members, inputs = policy.weights[0].shape[:2]
     shapes = {name: array.shape for name, array in _scaling(policy).items()}
     shapes["skip"] = members, inputs, policy.weights[-1].shape[2]

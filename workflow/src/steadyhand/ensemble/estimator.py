@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
+from steadyhand.checks import whole_number
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.ensemble.folds import FOLDS, Bounds, Folds
 from steadyhand.ensemble.members import Members
 from steadyhand.ensemble.search import MOST_ROUNDS, RIDGE, Search
-from steadyhand.errors import InputError
 from steadyhand.likelihood.linear import fit_linear, solve_linear
 from steadyhand.likelihood.noise_model import NoiseModel
 from steadyhand.policy import Policy
@@ -34,8 +34,7 @@ def estimate(
 ) -> Policy:
     """Maximum likelihood under white or ARMA noise, with every choice made on held-out episodes."""
     require_model(model)
-    if hidden is not None and not (isinstance(hidden, int) and hidden >= 1):
-        raise InputError(f"hidden must be a whole number of at least 1, not {hidden!r}")
+    hidden = None if hidden is None else whole_number("hidden", hidden)
     with one_thread():
         data = Folds(demos, bounds, stream(seed, "folds"))
         if len(data.rows) < LEAST_ROWS or (model == "linear" and bounds is None):

@@ -35,7 +35,7 @@ class Members:
     def held_out_residuals(self) -> np.ndarray:
         """The scored rows' residuals, each under the member that holds it out."""
         rows = self.data.scored
-        outputs = self.stack.forward(rows.states[None], None)[rows.folds, np.arange(len(rows))]
+        outputs = self.stack.forward(rows.states[None], False)[rows.folds, np.arange(len(rows))]
         return rows.actions - np.clip(outputs, self.data.low, self.data.high)
 
     def descend(

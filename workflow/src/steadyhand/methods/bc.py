@@ -40,16 +40,7 @@ def fit(
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
-    recipe = choose(
-        model,
-        APPENDIX,
-        steps=steps,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        weight_decay=weight_decay,
-        hidden=hidden,
-        standardise=standardise,
-    )
+    recipe = choose(APPENDIX, locals())
     datasets = [demos.unbroken() for demos in datasets]
     policy = Actor(datasets, seeds, "bc weights", recipe, action_bounds)
     optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)

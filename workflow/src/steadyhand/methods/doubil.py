@@ -26,7 +26,7 @@ from steadyhand.training.loop import one_thread, train
 from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import Adam
 from steadyhand.training.recipe import choose
-from steadyhand.training.redraws import deal, noise_covariance, redraw
+from steadyhand.training.redraws import noise_covariance, redraw
 
 logger = logging.getLogger(__name__)
 
@@ -61,16 +61,7 @@ def fit(
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
-    recipe = choose(
-        model,
-        bc.APPENDIX,
-        steps=steps,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        weight_decay=weight_decay,
-        hidden=hidden,
-        standardise=standardise,
-    )
+    recipe = choose(bc.APPENDIX, locals())
     if not callable(simulator):
         raise InputError("simulator must be a function from (states, actions) to next states")
     require_flag("shared_noise", shared_noise)
@@ -101,7 +92,7 @@ def fit(
             logger.info("doubil: redrew data set %d of %d", *progress, extra={"progress": progress})
 
     optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
-    places = np.split(np.arange(offsets[-1]), offsets[1:-1])
+    places = np.split(np.arange(offsets[-1]) * 2 * SAMPLES, offsets[1:-1])  # Of each first draw.
     targets = [actions[kept] for actions, kept in zip(policy.actions, rows, strict=True)]
     data = batches(seeds, "doubil batches", recipe.batch_size, places, targets)
     orders = np.tile(np.arange(2 * SAMPLES), (BLOCK, 1))
@@ -111,8 +102,13 @@ def fit(
 
     def step(number: int) -> np.ndarray:
         place, actions = next(data)
-        sets = deal(redrawn.take(place, axis=0), next(splits))
-        first, second = policy.forward(sets[0], slot=None), policy.forward(sets[1])
+        halves = next(splits).reshape(-1, 2, SAMPLES, 1).swapaxes(0, 1)
+        sets = (
+            redrawn.reshape(-1, n)
+            .take(halves + place[:, None], axis=0)
+            .reshape(2, len(seeds), -1, n)
+        )
+        first, second = policy.forward(sets[0], keep=False), policy.forward(sets[1])
         losses, slopes = loss(second.reshape(by_sample), first.reshape(by_sample), actions)
         policy.backward(slopes.reshape(second.shape))
         optimiser.step(recipe.slowing(number))

@@ -61,16 +61,7 @@ def fit(
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
-    recipe = choose(
-        model,
-        APPENDIX,
-        steps=steps,
-        batch_size=batch_size,
-        learning_rate=learning_rate,
-        weight_decay=weight_decay,
-        hidden=hidden,
-        standardise=standardise,
-    )
+    recipe = choose(APPENDIX, locals())
     cloning = CLONING_WEIGHT[model] if cloning_weight is None else cloning_weight
     penalty = CRITIC_PENALTY[model] if critic_penalty is None else critic_penalty
     require_non_negative(cloning_weight=cloning, critic_penalty=penalty)
@@ -103,7 +94,7 @@ def fit(
         policy.backward(slopes)
         policy_optimiser.step(recipe.slowing(number))
 
-        _, slopes = critic_objective(f, actions - policy.forward(states, slot=None))
+        _, slopes = critic_objective(f, actions - policy.forward(states, keep=False))
         critic.backward(slopes)
         critic_optimiser.step(recipe.slowing(number))
         return losses

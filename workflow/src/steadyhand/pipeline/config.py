@@ -12,7 +12,7 @@ from steadyhand.pipeline.messages import Key, complaint, unknown
 from steadyhand.pipeline.options import expert_options, method_options, plugin_file, takes
 from steadyhand.pipeline.schema import check, with_defaults
 from steadyhand.pipeline.signatures import defines, literal, options_of
-from steadyhand.pipeline.source import plugins
+from steadyhand.plugins import plugins
 
 Settings = dict[str, Any]
 

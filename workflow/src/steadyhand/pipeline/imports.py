@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from steadyhand.pipeline.source import LIBRARY, parse, plugins
+from steadyhand import _HOMES
+from steadyhand.pipeline.signatures import literal, parse
+from steadyhand.plugins import LIBRARY, plugins
 
 FITTING = LIBRARY / "fitting.py"
 
@@ -26,21 +28,13 @@ def _used_by(file: Path) -> frozenset[Path]:
     nodes = list(_executed(parse(file)))
     used = {path for name in _imported_names(nodes, file) for path in _files_behind(name)}
     if file.is_relative_to(LIBRARY):
-        texts = _texts(nodes)
-        beside = (path for path in file.parent.iterdir() if path.is_file())
-        used |= {path for path in beside if path.name in texts}  # Templates and tables.
-        if FITTING in used:
-            used |= _methods_named(texts) or _methods_named(_texts(list(ast.walk(parse(FITTING)))))
+        texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
+        texts.add("__init__.py")  # The files beside it that it names are templates and tables.
+        used |= {path for path in file.parent.iterdir() if path.is_file() and path.name in texts}
+        if FITTING in used:  # `fit` loads a method by its name, which no import shows.
+            named = {method for name, method in plugins("methods").items() if name in texts}
+            used |= named or {plugins("methods")[literal(FITTING, "DEFAULT_METHOD")]}
     return frozenset(used)
-
-
-def _texts(nodes: list[ast.AST]) -> set[object]:
-    return {node.value for node in nodes if isinstance(node, ast.Constant)}
-
-
-def _methods_named(texts: set[object]) -> set[Path]:
-    """`fit` loads a method by its name, which no import shows."""
-    return {file for name, file in plugins("methods").items() if name in texts}
 
 
 def _executed(node: ast.AST) -> Iterator[ast.AST]:
@@ -52,42 +46,26 @@ def _executed(node: ast.AST) -> Iterator[ast.AST]:
 
 
 def _imported_names(nodes: list[ast.AST], file: Path) -> Iterator[str]:
-    aliases = set()
+    renamings = (node for node in nodes if isinstance(node, ast.alias))
+    aliases = {each.asname or each.name for each in renamings if each.name == LIBRARY.name}
     for node in nodes:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
-            aliases |= {
-                each.asname or each.name for each in node.names if each.name == LIBRARY.name
-            }
         elif isinstance(node, ast.ImportFrom):
             package = file.relative_to(LIBRARY.parent).parts[: -node.level] if node.level else ()
             module = ".".join([*package, node.module] if node.module else package)
             yield from (f"{module}.{alias.name}" for alias in node.names)
-    for node in nodes:
-        if isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in aliases:
+        elif isinstance(node, ast.Attribute) and getattr(node.value, "id", None) in aliases:
             yield f"{LIBRARY.name}.{node.attr}"
 
 
 @cache
 def _files_behind(name: str) -> list[Path]:
     """The library's files that run when this dotted name is imported."""
-    parts = _lazy_names().get(name, name).split(".")
-    if parts[0] != LIBRARY.name:
+    package, _, rest = name.partition(".")
+    if package != LIBRARY.name:
         return []
+    parts = [package, *_HOMES.get(rest, rest).split(".")]  # `steadyhand.fit` lives in `fitting`.
     stems = (LIBRARY.parent.joinpath(*parts[:end]) for end in range(1, len(parts) + 1))
-    candidates = (
-        file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py"))
-    )
-    return [file for file in candidates if file.is_file()]
-
-
-@cache
-def _lazy_names() -> dict[str, str]:
-    """Where `steadyhand.fit` and its like live, as the package declares it to type checkers."""
-    nodes = ast.walk(parse(LIBRARY / "__init__.py"))
-    return {
-        f"{LIBRARY.name}.{alias.name}": node.module
-        for node in nodes
-        if isinstance(node, ast.ImportFrom) and node.module
-        for alias in node.names
-    }
+    files = (file for stem in stems for file in (stem / "__init__.py", stem.with_suffix(".py")))
+    return [file for file in files if file.is_file()]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from steadyhand.pipeline.imports import dependencies
-from steadyhand.pipeline.source import plugins
+from steadyhand.plugins import plugins
 
 # A plug-in's name, or a function from a job's wildcards to the name or to None.
 Choice = str | Callable[[Any], str | None] | None
@@ -35,12 +35,13 @@ class JobCode:
         return hashlib.sha256(contents).hexdigest()[:16]
 
     def _all(self, wildcards: Any) -> tuple[Path, ...]:
-        roots = [self.script]
-        for package, choice in (("methods", self.method), ("tasks", self.task)):
-            name = choice(wildcards) if callable(choice) else choice
-            if name in plugins(package):
-                roots.append(plugins(package)[name])
-        return dependencies(*roots)
+        method, task = (x(wildcards) if callable(x) else x for x in (self.method, self.task))
+        return dependencies(self.script, *_plugin("methods", method), *_plugin("tasks", task))
+
+
+@cache
+def _plugin(package: str, name: str | None) -> list[Path]:
+    return [file for each, file in plugins(package).items() if each == name]
 
 
 @cache

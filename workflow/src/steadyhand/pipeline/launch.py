@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from steadyhand.pipeline.source import LIBRARY
+from steadyhand.plugins import LIBRARY
 
 
 def prepare_jobs(workflow_folder: Path) -> None:

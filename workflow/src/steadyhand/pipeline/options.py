@@ -1,5 +1,6 @@
 """Checking the options that a config gives to a method or to a task's expert."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -7,7 +8,7 @@ from steadyhand.pipeline.imports import FITTING
 from steadyhand.pipeline.messages import Key, complaint, unknown
 from steadyhand.pipeline.schema import check
 from steadyhand.pipeline.signatures import Option, literal, options_of
-from steadyhand.pipeline.source import plugins
+from steadyhand.plugins import plugins
 
 COUNT = {"type": ["integer", "null"], "minimum": 1}
 
@@ -19,6 +20,7 @@ def plugin_file(package: str, key: Key) -> Path:
     return plugins(package)[str(key[-1])]
 
 
+@cache
 def takes(method: str, option: str) -> bool:
     return option in options_of(plugins("methods")[method], "fit")
 
@@ -43,9 +45,9 @@ def method_options(
 
 def _checked(given: dict[str, Any], known: dict[str, Option], key: Key) -> dict[str, Any]:
     for name, value in given.items():
-        if name not in known:
+        if name not in known and "**" not in known:
             raise unknown([*key, name], "option", known)
-        check(value, known[name].schema, [*key, name])
+        check(value, (known.get(name) or known["**"]).schema, [*key, name])
     for name, option in known.items():
         if option.required and given.get(name) is None:
             raise complaint(key, f"needs the option {name}, which has no default")

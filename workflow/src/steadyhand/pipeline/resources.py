@@ -1,7 +1,6 @@
 """Memory, time and priority of jobs, from a table of what a full run measured."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,8 +34,4 @@ class CostTable:
         rows = self._rows
         for column, value in (("rule", rule), ("task", task), ("method", method)):
             rows = [row for row in rows if row[column] == value] or rows
-        return Cost(_most(rows, "seconds"), _most(rows, "peak_mb"))
-
-
-def _most(rows: Iterable[dict[str, str]], column: str) -> float:
-    return max(float(row[column]) for row in rows)
+        return Cost(*(max(float(row[column]) for row in rows) for column in COLUMNS[-2:]))

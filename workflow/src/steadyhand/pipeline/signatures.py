@@ -1,15 +1,15 @@
 """What a method or task file offers, read from its source: options, needs and constants."""
 
 import ast
+import symtable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from steadyhand.errors import InputError
-from steadyhand.pipeline.source import parse
 
 JSON_TYPES = {
-    "None": "null",
     "Sequence": "array",
     "bool": "boolean",
     "float": "number",
@@ -26,26 +26,32 @@ class Option:
     schema: dict[str, Any]  # Empty, and so open to any value, unless the annotation is plain.
 
 
+@cache
+def parse(file: Path) -> ast.Module:
+    try:
+        return ast.parse(file.read_bytes(), file)
+    except SyntaxError as error:
+        raise InputError(f"{file}, line {error.lineno}: {error.msg}") from None
+
+
 def options_of(file: Path, function: str) -> dict[str, Option]:
-    """The keyword-only parameters of a top-level function."""
+    """The parameters that follow a top-level function's data and seeds. "**" takes any name."""
     for node in parse(file).body:
         if isinstance(node, ast.FunctionDef) and node.name == function:
-            pairs = zip(node.args.kwonlyargs, node.args.kw_defaults, strict=True)
+            args, first = node.args, 2 if function == "fit" else 1
+            defaults = [None] * (len(args.args) - len(args.defaults)) + args.defaults
+            pairs = [*zip(args.args + args.kwonlyargs, defaults + args.kw_defaults, strict=True)]
             return {
                 each.arg: Option(default is None, _schema(each.annotation, file))
-                for each, default in pairs
-            }
+                for each, default in pairs[first - len(args.posonlyargs) :]
+            } | ({"**": Option(False, {})} if args.kwarg else {})
     raise InputError(f"{file} must define a function {function}; see docs/extending.md")
 
 
 def defines(file: Path, name: str) -> bool:
     """Whether the module binds this name, by `def`, import or assignment."""
-    for node in parse(file).body:
-        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
-            return True
-        if isinstance(node, ast.ImportFrom) and name in (a.asname or a.name for a in node.names):
-            return True
-    return _assigned(file, name) is not None
+    symbols = symtable.symtable(ast.unparse(parse(file)), str(file), "exec").get_symbols()
+    return any(each.get_name() == name and each.is_local() for each in symbols)
 
 
 def literal(file: Path, name: str) -> Any:

@@ -1,6 +1,5 @@
 """Where a run's time went, from its jobs' benchmarks."""
 
-import heapq
 import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -28,12 +27,11 @@ class Job:
         return self.rule, self.task, self.wildcards.get("method", "")
 
 
-@dataclass(frozen=True)
 class Total:
-    jobs: int
-    seconds: float
-    longest: float
-    peak_mb: float
+    def __init__(self, group: Sequence[Job]) -> None:
+        self.jobs, self.seconds = len(group), sum(job.seconds for job in group)
+        self.longest = max(job.seconds for job in group)
+        self.peak_mb = max(job.peak_mb for job in group)
 
 
 def read_jobs(results: Path) -> list[Job]:
@@ -58,15 +56,7 @@ def totals(jobs: Sequence[Job], key: Callable[[Job], Key]) -> dict[Key, Total]:
     for job in jobs:
         if job.seconds:
             groups[key(job)].append(job)
-    found = {
-        name: Total(
-            jobs=len(group),
-            seconds=sum(job.seconds for job in group),
-            longest=max(job.seconds for job in group),
-            peak_mb=max(job.peak_mb for job in group),
-        )
-        for name, group in groups.items()
-    }
+    found = {name: Total(group) for name, group in groups.items()}
     return dict(sorted(found.items(), key=lambda item: -item[1].seconds))
 
 
@@ -78,19 +68,3 @@ def longest_path(jobs: Sequence[Job]) -> list[Job]:
         seconds, chain = max(before, key=lambda each: each[0], default=(0.0, []))
         chains.append((seconds + job.seconds, [*chain, job]))
     return max(chains, key=lambda each: each[0])[1]
-
-
-def seconds_on(cores: int, jobs: Sequence[Job]) -> float:
-    """How long the jobs take if each free core picks the ready job of the highest priority."""
-    now = 0.0
-    waiting, done = set(range(len(jobs))), set[int]()
-    running: list[tuple[float, int]] = []
-    while waiting or running:
-        ready = [number for number in waiting if done.issuperset(jobs[number].needs)]
-        ready.sort(key=lambda number: (-jobs[number].priority, number))
-        for number in ready[: cores - len(running)]:
-            waiting.remove(number)
-            heapq.heappush(running, (now + jobs[number].seconds, number))
-        now, finished = heapq.heappop(running)
-        done.add(finished)
-    return now

@@ -1,1 +1,7 @@
-"""Control problems, one file each, found by file name. docs/extending.md describes the contract."""
+"""One file a task. docs/extending.md lists the names that each defines."""
+
+from functools import partial
+
+from steadyhand.plugins import load_plugin
+
+load_task = partial(load_plugin, "tasks")

@@ -43,7 +43,6 @@ class Actor(Stack):
             to(each.actions) for to, each in zip(self.action_units, datasets, strict=True)
         ]
         self._bounds: np.ndarray | None = None  # (2, members, rows, m)
-        self._inside: dict[int, np.ndarray] = {}
         if bounds is not None:
             scaled = np.stack([to(np.array(bounds)) for to in self.action_units], axis=1)
             self._bounds = scaled[:, :, None]
@@ -52,8 +51,8 @@ class Actor(Stack):
             means = [each.clip(*scaled[:, k]).mean(0, float) for k, each in enumerate(self.actions)]
             self.biases[-1][:] = np.clip(means, *scaled)
 
-    def forward(self, inputs: np.ndarray, slot: int | None = 0) -> np.ndarray:
-        outputs = super().forward(inputs, slot)
+    def forward(self, inputs: np.ndarray, keep: bool = True) -> np.ndarray:
+        outputs = super().forward(inputs, keep)
         if self._bounds is None:
             return outputs
         rows = outputs.shape[1]
@@ -61,14 +60,14 @@ class Actor(Stack):
             self._bounds = self._bounds[:, :, :1].repeat(rows, axis=2)
         low, high = self._bounds[:, :, :rows]
         clamped = np.minimum(np.maximum(outputs, low), high)
-        if slot is not None:
-            self._inside[slot] = clamped == outputs
+        if keep:
+            self._inside = clamped == outputs
         return clamped
 
-    def backward(self, output_gradients: np.ndarray, slot: int = 0, add: bool = False) -> None:
+    def backward(self, output_gradients: np.ndarray) -> None:
         if self._bounds is not None:
-            output_gradients = output_gradients * self._inside[slot]
-        super().backward(output_gradients, slot, add)
+            output_gradients = output_gradients * self._inside
+        super().backward(output_gradients)
 
     def policies(self, curves: Sequence[Curve]) -> list[Policy]:
         """Each member as a policy in the data's units. `fit_many` adds the bounds."""

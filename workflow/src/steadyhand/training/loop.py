@@ -5,6 +5,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import pairwise
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -30,37 +31,22 @@ def one_thread() -> Iterator[None]:
         yield
 
 
-def train(step: Callable[[int], np.ndarray | None], steps: int, label: str) -> list[Curve]:
+def train(step: Callable[[int], np.ndarray], steps: int, label: str) -> list[Curve]:
     """Call `step(0)`, `step(1)`, ... on one thread, and return each member's learning curve.
 
-    `step` updates the members and returns their losses, or None to stop early. A point of a
-    curve is the mean loss since the point before.
+    `step` updates the members and returns their losses. A point of a curve is the mean loss since
+    the point before.
     """
     stride = -(-steps // CURVE_POINTS)
-    marks: list[int] = []
-    means: list[np.ndarray] = []
-    logged = time.monotonic()
+    marks, means, logged = [*range(stride, steps, stride), steps], [], time.monotonic()
     with one_thread(), np.errstate(over="ignore", invalid="ignore"):  # Reported as divergence.
-        for first in range(0, steps, stride):
-            numbers = range(first, min(first + stride, steps))
-            losses = []
-            for number in numbers:
-                if (loss := step(number)) is None:
-                    break
-                losses.append(loss)
-            if losses:
-                marks.append(first + len(losses))
-                means.append(np.array(losses, np.float64).mean(0))
-                require_finite(means[-1], label, marks[-1])
-            stopped = len(losses) < len(numbers)
-            finished = stopped or numbers.stop == steps
-            if marks and (finished or time.monotonic() - logged >= SECONDS_BETWEEN_LOGS):
+        for first, done in pairwise([0, *marks]):
+            means.append(np.array([*map(step, range(first, done))], np.float64).mean(0))
+            require_finite(means[-1], label, done)
+            if done == steps or time.monotonic() - logged >= SECONDS_BETWEEN_LOGS:
                 logged = time.monotonic()
-                done, total = marks[-1], marks[-1] if finished else steps
-                text = f"{label}: step {done} of {total}, loss {means[-1].mean():.4g}"
-                logger.info(text, extra={"progress": (done, total)})
-            if stopped:
-                break
+                text = f"{label}: step {done} of {steps}, loss {means[-1].mean():.4g}"
+                logger.info(text, extra={"progress": (done, steps)})
     return [{"step": marks.copy(), "loss": loss.tolist()} for loss in np.transpose(means)]
 
 

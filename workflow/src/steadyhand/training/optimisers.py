@@ -30,15 +30,15 @@ class Adam:
         if not decay_biases:
             for bias in stack.split(self.decay)[1]:
                 bias.fill(0)
-        self._memory = np.zeros((3, stack.parameters.size), np.float32)
-        self._flat = stack.parameters.ravel(), stack.gradients.ravel(), self.decay.ravel()
+        memory = np.zeros((3, stack.parameters.size), np.float32)
+        self._flat = stack.parameters.ravel(), stack.gradients.ravel(), self.decay.ravel(), *memory
 
     def step(self, share: float = 1.0) -> None:
         """Move the parameters against the stack's gradients, at this share of the rate."""
         self.steps += 1
         first, second = map(float, self.betas)
         settings = float(self.rate * share), first, second, self.optimism
-        _update(*self._flat, self._memory, self.steps, *settings)
+        _update(self._flat, self.steps, settings)
 
 
 class OptimisticAdam(Adam):
@@ -51,29 +51,13 @@ class OptimisticAdam(Adam):
 
 
 @compiled
-def _update(
-    parameters: np.ndarray,
-    gradients: np.ndarray,
-    decay: np.ndarray,
-    memory: np.ndarray,
-    step: int,
-    rate: float,
-    beta1: float,
-    beta2: float,
-    optimism: float,
-) -> None:
+def _update(stack: tuple[np.ndarray, ...], step: int, settings: tuple[float, ...]) -> None:
+    parameters, gradients, decay, means, squares, previous = stack
+    rate, beta1, beta2, optimism = settings
     mode = flush_denormals()
-    means, squares, previous = memory[0], memory[1], memory[2]
-    keep1, take1, unbias1 = (
-        np.float32(beta1),
-        np.float32(1 - beta1),
-        np.float32(1 / (1 - beta1**step)),
-    )
-    keep2, take2, unbias2 = (
-        np.float32(beta2),
-        np.float32(1 - beta2),
-        np.float32(1 / (1 - beta2**step)),
-    )
+    keep1, keep2 = np.float32(beta1), np.float32(beta2)
+    take1, take2 = np.float32(1 - beta1), np.float32(1 - beta2)
+    unbias1, unbias2 = np.float32(1 / (1 - beta1**step)), np.float32(1 / (1 - beta2**step))
     now, before = np.float32(rate * (1 + optimism)), np.float32(rate * optimism)
     for i in range(len(parameters)):
         gradient = gradients[i] + decay[i] * parameters[i]

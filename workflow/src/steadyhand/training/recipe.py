@@ -45,8 +45,8 @@ class Recipe:
 LINEAR = Recipe(learning_rate=0.03, model="linear", steps=3000, batch_size=512, weight_decay=0.0)
 
 
-def choose(model: str, mlp: Recipe, **options: Any) -> Recipe:
-    """The defaults for `model`, with every option that is not None put in."""
-    require_model(model)
-    given = {name: value for name, value in options.items() if value is not None}
-    return replace(mlp if model == "mlp" else LINEAR, **given)
+def choose(mlp: Recipe, options: dict[str, Any]) -> Recipe:
+    """The defaults for the model, with each of a method's options that names a field and is set."""
+    require_model(options["model"])
+    given = {name: options[name] for name in vars(mlp) if options.get(name) is not None}
+    return replace(mlp if options["model"] == "mlp" else LINEAR, **given)

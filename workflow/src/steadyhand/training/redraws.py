@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from steadyhand.compiling import compiled
 from steadyhand.errors import InputError
 from steadyhand.simulator import Simulator
 
@@ -47,21 +46,3 @@ def redraw(
         if not np.isfinite(states).all():
             raise InputError("the simulator returned a state that is not finite")
     return states
-
-
-@compiled
-def deal(redrawn: np.ndarray, orders: np.ndarray) -> np.ndarray:
-    """Split (members, batch, 2 × samples, n) into two sets of (members, samples × batch, n).
-
-    The halves of each member's order of the draws make its sets.
-    """
-    members, batch, draws, n = redrawn.shape
-    sets = np.empty((2, members, draws // 2 * batch, n), np.float32)
-    for member in range(members):
-        for place, draw in enumerate(orders[member]):
-            half, sample = divmod(place, draws // 2)
-            source, target = redrawn[member, :, draw], sets[half, member, sample * batch :]
-            for column in range(n):
-                for row in range(batch):
-                    target[row, column] = source[row, column]
-    return sets

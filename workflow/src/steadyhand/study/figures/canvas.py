@@ -17,6 +17,7 @@ from steadyhand.study.figures.looks import KNOWN
 
 DRAFT_NOTICE = "QUICK RUN: THESE ARE NOT THE REAL RESULTS"
 INK = "0.25"  # For whatever is not a method.
+MEASURED = {"facecolor": "white", "edgecolor": "black", "linewidth": 1, "zorder": 3}
 THEME = {
     "axes.edgecolor": "0.6",
     "grid.color": "0.92",

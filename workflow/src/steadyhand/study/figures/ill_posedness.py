@@ -23,10 +23,8 @@ def plot_ill_posedness(kappas: pd.DataFrame, checks: pd.DataFrame) -> Figure:
         end = (last["horizon"], last[column])
         ax.annotate(f"{last[column]:.3g}", end, (8, 0), textcoords="offset points", va="center")
     sampled = checks[checks["claim"] == "kappa"]
-    style = {"facecolor": "white", "edgecolor": "black", "linewidth": 1, "zorder": 3}
-    sns.scatterplot(
-        sampled, x="horizon", y="measured", label="Measured on simulated rollouts", ax=ax, **style
-    )
+    label = "Measured on simulated rollouts"
+    sns.scatterplot(sampled, x="horizon", y="measured", label=label, ax=ax, **canvas.MEASURED)
     ax.set(xlabel="H: steps that the noise remembers", ylabel="κ: the largest RMSE / PRMSE")
     ax.set_xlim(0.5, 1.06 * last["horizon"] + 0.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))

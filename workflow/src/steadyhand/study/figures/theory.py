@@ -55,18 +55,11 @@ def _draw_bias(ax: Axes, checks: pd.DataFrame) -> None:
     for state in ("position", "velocity"):
         rows = checks[checks["claim"] == f"bias_{state}"]
         sns.lineplot(rows, x="horizon", y="theory", color=canvas.INK, linewidth=1, ax=ax)
-        style = {"facecolor": "white", "edgecolor": "black", "linewidth": 1, "s": 22, "zorder": 3}
-        sns.scatterplot(rows, x="horizon", y="measured", ax=ax, **style)
+        sns.scatterplot(rows, x="horizon", y="measured", s=22, ax=ax, **canvas.MEASURED)
         end = rows[["horizon", "theory"]].iloc[-1]
         ax.annotate(state, end, (0, -22), textcoords="offset points", ha="right")
-    ax.text(
-        0.97,
-        0.04,
-        "lines: E[ε | s]\ncircles: measured",
-        color=canvas.INK,
-        ha="right",
-        transform=ax.transAxes,
-    )
+    key = "lines: E[ε | s]\ncircles: measured"
+    ax.text(0.97, 0.04, key, color=canvas.INK, ha="right", transform=ax.transAxes)
     ax.set(
         title="Lemma 3: cloning's bias",
         xlabel="H: steps that the noise remembers",

@@ -3,6 +3,7 @@
 import base64
 import json
 import mimetypes
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,13 +11,13 @@ from typing import Any
 import jinja2
 from docutils.core import publish_parts
 from markupsafe import Markup
+from pygraphviz import AGraph
 
 from steadyhand.files.atomic import atomic_path
 from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.pipeline.tables import read_table
-from steadyhand.pipeline.timing import longest_path, read_jobs, totals
+from steadyhand.pipeline.timing import Job, longest_path, read_jobs, totals
 from steadyhand.policy import load_policy
-from steadyhand.study.report.dag import lay_out
 from steadyhand.study.report.tables import by_study, rounded_cells
 
 
@@ -56,11 +57,21 @@ def write_report(
         tables={path: read_table(path) for path in tables},
         times=totals(jobs, lambda job: job.kind if job.rule == "train" else (job.rule, "", "")),
         longest_path=longest_path(jobs),
-        dag=lay_out(jobs),
+        dag=draw_dag(jobs),
         record=json.loads(page.with_name("provenance.json").read_bytes()),
     )
     with atomic_path(page) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace")
+
+
+def draw_dag(jobs: Sequence[Job]) -> Markup:
+    """An SVG with a box for each rule, less the arrows that others imply."""
+    graph = AGraph(directed=True, rankdir="LR", ranksep=0.3, nodesep=0.15, bgcolor="none")
+    for rule, count in sorted(Counter(job.rule for job in jobs).items()):
+        graph.add_node(rule, label=f"{rule}\\n× {count}", shape="box", fontname="sans-serif")
+    arrows = {(jobs[need].rule, job.rule) for job in jobs for need in job.needs}
+    graph.add_edges_from(sorted(arrow for arrow in arrows if arrow[0] != arrow[1]))
+    return Markup(graph.tred(copy=True).draw(format="svg_inline", prog="dot").decode())
 
 
 def _dataset(files: dict[str, Any]) -> dict[str, Any]:

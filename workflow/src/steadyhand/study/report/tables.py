@@ -2,19 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 DECIMAL = re.compile(r"-?\d+\.\d+(e[-+]\d+)?")
 
 
-@dataclass(frozen=True)
-class Table:
-    columns: list[str]
-    rows: list[list[str]]
-
-
-def by_study(summary: Iterable[dict[str, str]]) -> dict[str, Table]:
-    """summary.csv as one table for each study, with a row for each noise, size and method."""
+def by_study(summary: Iterable[dict[str, str]]) -> dict[str, tuple[list[str], list[list[str]]]]:
+    """summary.csv as columns and rows for each study: a row for each noise, size and method."""
     cells: dict[str, dict[tuple[str, int, str], dict[str, str]]] = {}
     for row in summary:
         run = (row["noise"], int(row["trajectories"]), row["method"])
@@ -26,7 +19,7 @@ def by_study(summary: Iterable[dict[str, str]]) -> dict[str, Table]:
             [noise, str(size or ""), method, *(metrics.get(name, "") for name in names)]
             for (noise, size, method), metrics in sorted(runs.items())
         ]
-        tables[study] = Table(["noise", "episodes", "method", *names], rows)
+        tables[study] = ["noise", "episodes", "method", *names], rows
     return tables
 
 

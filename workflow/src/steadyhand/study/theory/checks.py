@@ -76,9 +76,5 @@ def _cost_gaps(moments: Moments, horizon: int) -> Iterator[Row]:
     curvature = cost_gap.clean_curvature(moments)
     for prmse in PRMSE_GRID:
         yield "cost_noisy", prmse, slope * prmse, cost_gap.worst_gap(cost, moments, prmse)
-        yield (
-            "cost_clean",
-            prmse,
-            curvature * prmse**2,
-            cost_gap.worst_gap(clean_cost, moments, prmse),
-        )
+        clean_gap = cost_gap.worst_gap(clean_cost, moments, prmse)
+        yield "cost_clean", prmse, curvature * prmse**2, clean_gap

@@ -45,9 +45,8 @@ class Stack:
         is_tanh = {"relu": False, "tanh": True}[activation]
         self._network = self.parameters, np.array(widths, np.int64), is_tanh, bool(skip)
         self._errors = _aligned(2, passes.GROUP, max(widths[1:]), PANEL)
-        self._units = sum(inputs + 1 for inputs in widths[:-1])
-        self._scratch = _aligned(1, 1, self._units, PANEL)
-        self._traces: dict[int, tuple[np.ndarray, int]] = {}  # For each slot, with its rows.
+        self._scratch = _aligned(1, 1, sum(inputs + 1 for inputs in widths[:-1]), PANEL)
+        self._trace, self._traced = self._scratch, (0, 0, 0)  # With the shape of its outputs.
 
     def matrices(self, flat: np.ndarray) -> list[np.ndarray]:
         """Views of an array shaped like `parameters`: each layer, then the skip if there is one.
@@ -64,48 +63,34 @@ class Stack:
         skip = layers.pop() if len(layers) == len(self.widths) else None
         return [layer[:, :-1] for layer in layers], [layer[:, -1] for layer in layers], skip
 
-    def forward(self, inputs: np.ndarray, slot: int | None = 0) -> np.ndarray:
+    def forward(self, inputs: np.ndarray, keep: bool = True) -> np.ndarray:
         """Outputs (members, rows, m) for inputs (members, rows, n), or (1, rows, n) for all.
 
-        What `backward` needs is kept in `slot`. With None, nothing is kept, which is faster.
+        Without `keep` it is faster, and `backward` still refers to the last pass that was kept.
         """
         inputs = np.ascontiguousarray(inputs, np.float32)
         members, (given, rows, columns) = len(self.parameters), inputs.shape
         if given not in (1, members) or columns != self.widths[0]:
             raise ValueError(f"inputs {inputs.shape}, not ({members}, rows, {self.widths[0]})")
         outputs = np.empty((members, rows, self.widths[-1]), np.float32)
-        trace = self._scratch if slot is None else self._trace(slot, rows)
-        passes.forward(*self._network, inputs, trace, outputs)
+        if keep and outputs.shape != self._traced:
+            self._trace = _aligned(members, -(-rows // PANEL), *self._scratch.shape[2:])
+            self._traced = outputs.shape
+        passes.forward(*self._network, inputs, self._trace if keep else self._scratch, outputs)
         return outputs
 
-    def backward(self, output_gradients: np.ndarray, slot: int = 0, add: bool = False) -> None:
-        """Set `gradients`, or add to them, from the gradients of the outputs kept in `slot`."""
+    def backward(self, output_gradients: np.ndarray) -> None:
+        """Set `gradients` from the gradients of the last outputs that `forward` kept."""
         slopes = np.ascontiguousarray(output_gradients, np.float32)
-        trace, rows = self._traces[slot]
-        if slopes.shape != (len(self.parameters), rows, self.widths[-1]):
+        if slopes.shape != self._traced:
             raise ValueError(f"gradients {slopes.shape} do not match the outputs of `forward`")
-        if not add:
-            self.gradients.fill(0)
-        passes.backward(*self._network, trace, slopes, self._errors, self.gradients)
-
-    def _trace(self, slot: int, rows: int) -> np.ndarray:
-        trace, _ = self._traces.get(slot, (None, 0))
-        shape = len(self.parameters), -(-rows // PANEL), self._units, PANEL
-        if trace is None or trace.shape != shape:
-            trace = _aligned(*shape)
-        self._traces[slot] = trace, rows
-        return trace
+        self.gradients.fill(0)
+        passes.backward(*self._network, self._trace, slopes, self._errors, self.gradients)
 
     def policy(self, members: Sequence[int], **fields: Any) -> Policy:
         """A copy of these members as one policy. `fields` are its scaling, bounds and info."""
         weights, biases, skip = self.split(self.parameters[list(members)].astype(np.float64))
-        return Policy(
-            tuple(weight.copy() for weight in weights),
-            tuple(bias.copy() for bias in biases),
-            self.activation,
-            None if skip is None else skip.copy(),
-            **fields,
-        )
+        return Policy(tuple(weights), tuple(biases), self.activation, skip, **fields)
 
 
 def _aligned(*shape: int) -> np.ndarray:
