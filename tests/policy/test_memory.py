@@ -101,11 +101,12 @@ def test_episodes_that_end_early_leave_the_others_memory_alone(policy):
         np.testing.assert_allclose(actions, by_definition(policy, states), atol=1e-12)
 
 
-def test_onnx_gives_the_controllers_plan(policy, tmp_path):
-    export_onnx(policy, tmp_path / "policy.onnx")
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_onnx_gives_the_controllers_plan(policy, dtype, tmp_path):
+    export_onnx(policy, tmp_path / "policy.onnx", dtype)
     session = onnxruntime.InferenceSession(tmp_path / "policy.onnx")
     step = policy.history * policy.chunk
-    episodes = np.random.default_rng(1).normal(size=(4, 2 * step, 3)).astype(np.float32)
+    episodes = np.random.default_rng(1).normal(size=(4, 2 * step, 3)).astype(dtype)
     windows = episodes[:, step - policy.history + 1 : step + 1].squeeze()
     plans = [by_definition(policy, states)[step : step + policy.chunk] for states in episodes]
     [actions] = session.run(["actions"], {"states": windows})

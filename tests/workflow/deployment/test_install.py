@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import sysconfig
+import tomllib
 from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
@@ -68,12 +69,14 @@ def installed(request, pytestconfig, tmp_path, monkeypatch):
 def test_python_command_line_and_workflow(installed, pytestconfig):
     logs = str(pytestconfig.rootpath / "config" / "example_logs.csv")
     installed.link_dependencies()
-    for absent in ("Box2D", "gymnasium", "snakemake"):
+    for absent in ("Box2D", "gymnasium", "snakemake", "torch"):
         assert "No module named" in installed.attempt("python", "-c", f"import {absent}").stderr
     assert "`workflow` extra" in installed.attempt("steadyhand", "workflow").stderr
 
     diagnosis = json.loads(installed.run("steadyhand", "diagnose", logs, "--json"))
     installed.run("steadyhand", "fit", logs, "-o", "policy.safetensors")
+    cloning = "steadyhand", "fit", logs, "--method", "bc", "--steps", "9", "-o", "bc.safetensors"
+    assert 'pip install ".[torch]"' in installed.attempt(*cloning).stderr
     script = (
         f"import steadyhand as sh; demos = sh.read({logs!r}); print(sh.__file__);"
         "print(sh.load_policy('policy.safetensors')(demos.states).shape == demos.actions.shape)"
@@ -83,6 +86,7 @@ def test_python_command_line_and_workflow(installed, pytestconfig):
     assert shapes_agree == "True"
 
     installed.link_dependencies("workflow")
+    installed.run(*cloning)
     workflow = ("steadyhand", "workflow", "--cores", "2")
     plan = installed.run(*workflow, "--dry-run", "--profile", "profiles/slurm")
     assert "results/figures/episode_norm_noisy.png" in plan
@@ -91,3 +95,34 @@ def test_python_command_line_and_workflow(installed, pytestconfig):
     installed.run(*workflow, figure, verdict, "--configfile", "config/quick.yaml")
     assert (installed.folder / figure).read_bytes().startswith(b"\x89PNG")
     assert json.loads((installed.folder / verdict).read_text())["verdict"] == diagnosis["verdict"]
+
+
+@pytest.mark.skipif(sys.version_info >= (3, 13), reason="the lowest versions have no wheels")
+def test_the_lowest_versions_work_where_no_cache_can_be_written(
+    pytestconfig, tmp_path, monkeypatch
+):
+    root, venv = pytestconfig.rootpath, tmp_path / "venv"
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    project = tomllib.loads((root / "pyproject.toml").read_text())["project"]
+    needs = project["dependencies"] + project["optional-dependencies"]["onnx"]
+    lowest = [need.replace(">=", "==") for need in needs]
+    subprocess.check_call([sys.executable, "-m", "venv", "--without-pip", venv])
+    install = ["install", "--no-compile", "--only-binary", ":all:", f"{root}[onnx]", *lowest]
+    subprocess.check_call([*PIP, "--python", venv, *install])
+
+    # Root may write anywhere, so files stand where the caches' folders would go.
+    (package,) = venv.glob("lib/*/site-packages/steadyhand")
+    for blocked in [
+        tmp_path / "home",
+        *(f.with_name("__pycache__") for f in package.rglob("*.py")),
+    ]:
+        blocked.touch()
+    for name in ("HOME", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "NUMBA_CACHE_DIR"):
+        monkeypatch.setenv(name, str(tmp_path / "home"))
+    installed, logs = Installation(venv, tmp_path), root / "config" / "example_logs.csv"
+    diagnosis = installed.run("steadyhand", "diagnose", logs, "--json", "--html", "page.html")
+    assert json.loads(diagnosis)["verdict"] == "confounded"
+    installed.run("steadyhand", "fit", logs, "-o", "policy.safetensors")
+    installed.run("steadyhand", "predict", "policy.safetensors", logs, "-o", "actions.csv")
+    installed.run("steadyhand", "export", "policy.safetensors", "-o", "policy.onnx")
+    assert not list(tmp_path.rglob("*.nbi"))

@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from steadyhand.arrays import as_numbers, by_name, default_names, labels_of
 from steadyhand.errors import InputError
 
 
@@ -35,9 +36,9 @@ class Demonstrations:
         if self.lengths.min() < 1:
             raise InputError(f"episode {self.lengths.argmin()} has no rows")
         for role in ("state", "action"):
-            values = np.ascontiguousarray(_as_rows(getattr(self, f"{role}s"), f"the {role}s"))
-            default_names = (f"{role}_{column}" for column in range(values.shape[1]))
-            names = tuple(getattr(self, f"{role}_names") or default_names)
+            table, names = getattr(self, f"{role}s"), tuple(getattr(self, f"{role}_names"))
+            values = np.ascontiguousarray(_as_rows(table, f"the {role}s", _columns(table, names)))
+            names = names or _columns(table, ()) or default_names(role, values.shape[1])
             self._check(values, names, role)
             object.__setattr__(self, f"{role}s", values)
             object.__setattr__(self, f"{role}_names", names)
@@ -78,34 +79,33 @@ class Demonstrations:
         state_names: Sequence[str] = (),
         action_names: Sequence[str] = (),
     ) -> Self:
-        """Stack `(states, actions)` pairs. A final state that has no action is dropped."""
-        all_states: list[np.ndarray] = []
-        all_actions: list[np.ndarray] = []
-        for number, (raw_states, raw_actions) in enumerate(episodes):
-            states = _as_rows(raw_states, f"episode {number}'s states")
-            actions = _as_rows(raw_actions, f"episode {number}'s actions")
-            if len(states) - len(actions) not in (0, 1):
-                raise InputError(
-                    f"episode {number} has {len(states)} states for {len(actions)} actions"
-                )
-            all_states.append(states[: len(actions)])
-            all_actions.append(actions)
-            widths = states.shape[1], actions.shape[1]
-            first = all_states[0].shape[1], all_actions[0].shape[1]
-            if widths != first:
-                raise InputError(
-                    f"episode {number} has {widths[0]} state and {widths[1]} action columns, "
-                    f"but episode 0 has {first[0]} and {first[1]}"
-                )
-        if not all_states:
+        """Stack `(states, actions)` pairs. A final state that has no action is dropped.
+
+        The columns of data frames are matched by name, and give the names unless these are given.
+        """
+        try:
+            pairs = [(states, actions) for states, actions in episodes]
+        except (TypeError, ValueError) as error:
+            raise InputError(f"episodes must be (states, actions) pairs: {error}") from error
+        if not pairs:
             raise InputError("there are no episodes")
-        return cls(
-            np.concatenate(all_states),
-            np.concatenate(all_actions),
-            np.array([len(actions) for actions in all_actions]),
-            tuple(state_names),
-            tuple(action_names),
-        )
+        states, state_names = _aligned([pair[0] for pair in pairs], tuple(state_names), "state")
+        actions, action_names = _aligned([pair[1] for pair in pairs], tuple(action_names), "action")
+        lengths = np.array([len(rows) for rows in actions])
+        for number, (rows, length) in enumerate(zip(states, lengths, strict=True)):
+            if len(rows) - length not in (0, 1):
+                raise InputError(f"episode {number} has {len(rows)} states for {length} actions")
+            states[number] = rows[:length]
+        return cls(np.vstack(states), np.vstack(actions), lengths, state_names, action_names)
+
+    def __getitem__(self, episodes: Any) -> Any:
+        """One episode's `(states, actions)`, as in a loop, or several episodes, as by `select`."""
+        chosen = self.select(episodes)
+        is_one = not isinstance(episodes, slice) and np.ndim(episodes) == 0
+        return (chosen.states, chosen.actions) if is_one else chosen
+
+    def __array__(self, *_: Any, **__: Any) -> np.ndarray:
+        raise TypeError("Demonstrations hold two tables; take their .states or .actions")
 
     def __len__(self) -> int:
         return len(self.lengths)
@@ -160,7 +160,11 @@ class Demonstrations:
 
     def select(self, episodes: ArrayLike | slice) -> Self:
         """The episodes with these numbers, in this order."""
-        chosen = np.arange(len(self))[episodes if isinstance(episodes, slice) else np.r_[episodes]]
+        try:
+            index = episodes if isinstance(episodes, slice) else np.ravel(episodes)
+            chosen = np.arange(len(self))[index]
+        except (IndexError, TypeError, ValueError) as error:
+            raise InputError(f"cannot choose among {len(self)} episodes: {error}") from error
         lengths = self.lengths[chosen]
         shift = self.starts[chosen] - (np.cumsum(lengths) - lengths)
         return self.regroup(np.arange(lengths.sum()) + np.repeat(shift, lengths), lengths)
@@ -187,11 +191,31 @@ class Demonstrations:
         return replace(self.regroup(rows, lengths), ticks=None, observed=None)
 
 
-def _as_rows(values: ArrayLike, what: str) -> np.ndarray:
-    try:
-        rows = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{what} are not a table of numbers: {error}") from error
+def _columns(table: Any, names: tuple[str, ...]) -> tuple[str, ...]:
+    """The labels to take from a data frame. Names that it does not hold at all rename its own."""
+    labels = labels_of(table) if getattr(table, "ndim", 2) == 2 else ()
+    return names if set(names) & set(labels) else labels
+
+
+def _aligned(
+    tables: list[Any], names: tuple[str, ...], role: str
+) -> tuple[list[np.ndarray], tuple[str, ...]]:
+    """Each episode's table with the same columns in the same order, and the columns' names."""
+    columns = next(filter(None, (_columns(table, names) for table in tables)), ())
+    arrays: list[np.ndarray] = []
+    for number, table in enumerate(tables):
+        own = _columns(table, names)
+        arrays.append(_as_rows(table, f"episode {number}'s {role}s", columns if own else ()))
+        width, first = len(own) or arrays[-1].shape[1], arrays[0].shape[1]
+        if width != first:
+            raise InputError(
+                f"episode {number} has {width} {role} columns, but episode 0 has {first}"
+            )
+    return arrays, names or columns
+
+
+def _as_rows(values: Any, what: str, columns: tuple[str, ...]) -> np.ndarray:
+    rows = by_name(values, columns, what) if columns else as_numbers(values, what)
     if rows.ndim == 1:
         rows = rows[:, None]
     if rows.ndim != 2 or rows.shape[1] == 0:

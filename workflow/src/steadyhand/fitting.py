@@ -1,12 +1,13 @@
 """`fit` and `fit_many`: find a method by name, check its options and run it."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from steadyhand.arrays import as_numbers
 from steadyhand.checks import checked_seed, whole_number
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
@@ -24,7 +25,7 @@ def method_names() -> list[str]:
 
 
 def fit(
-    demos: Demonstrations, method: str = DEFAULT_METHOD, seed: int = 0, **options: Any
+    demos: Demonstrations, method: str = DEFAULT_METHOD, seed: int | None = 0, **options: Any
 ) -> Policy:
     """Learn a policy from demonstrations. docs/methods.md lists the methods and their options."""
     return fit_many([demos], method, [seed], **options)[0]
@@ -33,15 +34,17 @@ def fit(
 def fit_many(
     datasets: Sequence[Demonstrations],
     method: str = DEFAULT_METHOD,
-    seeds: Sequence[int] | None = None,
+    seeds: Sequence[int | None] | None = None,
     **options: Any,
 ) -> list[Policy]:
     """Learn one policy for each data set, side by side. Each equals what `fit` gives alone."""
     if not datasets or not all(isinstance(demos, Demonstrations) for demos in datasets):
         raise InputError("expected Demonstrations, from read() or Demonstrations.from_episodes()")
-    seeds = [checked_seed(seed) for seed in (range(len(datasets)) if seeds is None else seeds)]
-    if len(seeds) != len(datasets):
-        raise InputError(f"{len(seeds)} seeds for {len(datasets)} data sets")
+    if not isinstance(seeds, Iterable | None):
+        raise InputError(f"seeds must hold one seed for each data set, not {seeds!r}")
+    numbers = [checked_seed(seed) for seed in (range(len(datasets)) if seeds is None else seeds)]
+    if len(numbers) != len(datasets):
+        raise InputError(f"{len(numbers)} seeds for {len(datasets)} data sets")
     if len({(demos.states.shape[1], demos.actions.shape[1]) for demos in datasets}) > 1:
         raise InputError("data sets trained side by side need the same numbers of columns")
 
@@ -50,20 +53,20 @@ def fit_many(
     options |= {x: whole_number(x, options[x]) for x in ("steps", "horizon") if x in options}
     bounds = {}
     if "action_bounds" in options:
-        low, high = _per_column(options["action_bounds"], datasets[0].actions.shape[1])
+        low, high = checked_bounds(options["action_bounds"], datasets[0].actions)
         options["action_bounds"] = low, high
         bounds = {"low": low, "high": high}
 
-    policies = fit_method(datasets, seeds, **_accepted(options, method, fit_method))
+    policies = fit_method(datasets, numbers, **_accepted(options, method, fit_method))
     return [
         replace(
             policy,
             state_names=demos.state_names,
             action_names=demos.action_names,
-            info={"method": method, "seed": seed, **policy.info},
+            info={"method": method, "seed": seed, **_state_range(policy, demos), **policy.info},
             **bounds,
         )
-        for policy, demos, seed in zip(policies, datasets, seeds, strict=True)
+        for policy, demos, seed in zip(policies, datasets, numbers, strict=True)
     ]
 
 
@@ -81,13 +84,42 @@ def _accepted(options: dict[str, Any], method: str, fit_method: Callable) -> dic
     return {name: value for name, value in options.items() if name in known}
 
 
-def _per_column(bounds: Any, columns: int) -> tuple[np.ndarray, np.ndarray]:
+def _state_range(policy: Policy, demos: Demonstrations) -> dict[str, list]:
+    """Where the states lie, if the policy's scaling does not say. ONNX export needs to know."""
+    if np.any(policy.state_offset) or policy.angles:
+        return {}
+    return {"state_range": [demos.states.min(0).tolist(), demos.states.max(0).tolist()]}
+
+
+def checked_bounds(bounds: Any, actions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """`(low, high)` with one number for each column of the logged `actions`."""
+    columns = actions.shape[1]
     try:
-        low, high = (np.broadcast_to(np.asarray(side, float), columns).copy() for side in bounds)
+        low, high = (np.broadcast_to(as_numbers(side, "bounds"), columns).copy() for side in bounds)
     except (TypeError, ValueError) as error:
         raise InputError(
             f"action_bounds must be (low, high), each one number or {columns} numbers"
         ) from error
+    # Two arrays, such as a Gymnasium space's low and high, leave no doubt.
+    is_plain = isinstance(bounds, tuple | list) and all(type(x) is np.ndarray for x in bounds)
+    if columns == 2 and not is_plain and _look_like_ranges(low, high, actions):
+        lows, highs = np.transpose([low, high]).tolist()
+        raise InputError(
+            "action_bounds is (low, high), but this looks like a range for each column: "
+            f"for that, give low {lows} and high {highs}; if it is as meant, pass two NumPy arrays"
+        )
     if not (low < high).all():
         raise InputError("action_bounds: each low bound must lie below its high bound")
     return low, high
+
+
+def _look_like_ranges(first: np.ndarray, second: np.ndarray, actions: np.ndarray) -> bool:
+    """Whether `first` and `second` fit two columns better as their ranges than as low and high.
+
+    Noise carries actions past true bounds too. The two bounds that both readings share show how
+    often, and a misreading cuts off far more at the other two.
+    """
+    (a, b), (c, d), (left, right) = first, second, actions.T
+    shared = np.mean((left < a) | (right > d))
+    disputed = np.mean(((c < left) & (left <= b)) | ((c <= right) & (right < b)))
+    return bool(a < b and c < d and (a >= c or b >= d or disputed > 2 * shared + 0.01))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from steadyhand.arrays import as_numbers, by_name, default_names, labels_of
 from steadyhand.checks import whole_number
 from steadyhand.errors import InputError
 from steadyhand.files.tensors import Arrays, TensorFormat
@@ -103,9 +104,12 @@ class Policy:
 
     def along(self, demos: "Demonstrations") -> np.ndarray:
         """The controller's action at each logged state. It restarts at each border and gap."""
+        states, names = demos.states, demos.state_names
+        if names != self.state_names and sorted(names) == sorted(self.state_names):
+            states = states[:, [names.index(name) for name in self.state_names]]
         if self.history == self.chunk == 1:
-            return self(demos.states)
-        encoded = encode(self._checked(demos.states), self.angles, self.periods)
+            return self(states)
+        encoded = encode(self._checked(states), self.angles, self.periods)
         played = np.maximum(demos.history, 0) % self.chunk
         asked = np.flatnonzero(played == 0)
         plans = self.folded.in_blocks(
@@ -114,7 +118,13 @@ class Policy:
         return plans.reshape(len(asked), self.chunk, -1)[np.cumsum(played == 0) - 1, played]
 
     def _checked(self, states: ArrayLike) -> np.ndarray:
-        states = np.asarray(states, dtype=np.float64)
+        if type(states) is not np.ndarray and (labels := labels_of(states)):
+            unnamed = self.state_names in ((), default_names("state", self.state_size))
+            names = (
+                labels if unnamed and not set(labels) & set(self.state_names) else self.state_names
+            )
+            states = by_name(states, names, "the states")
+        states = as_numbers(states, "the states")
         if states.shape[-1:] != self.folded.state_shape:
             raise InputError(
                 f"the policy takes {self.state_size} state columns, not an array of {states.shape}"
@@ -139,6 +149,9 @@ class Policy:
         arrays = {} if self.skip is None else {"skip": self.skip}
         for layer, (weight, bias) in enumerate(zip(self.weights, self.biases, strict=True)):
             arrays |= {f"weight_{layer}": weight, f"bias_{layer}": bias}
+        for name, array in arrays.items():
+            if array.dtype != np.float32:
+                arrays[name] = as_numbers(array, f"the policy's {name}")
         fields = {name: getattr(self, name) for name in _FIELDS}
         arrays |= _scaling(self)
         _build(arrays, fields)
