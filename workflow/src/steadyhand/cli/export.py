@@ -12,10 +12,14 @@ from steadyhand.policy import load_policy
 def run(arguments: Namespace) -> None:
     output = checked_output(arguments.output, arguments.policy)
     policy = load_policy(arguments.policy)
-    export_onnx(policy, output)
+    dtype = export_onnx(policy, output)
     result = {
         "model": str(arguments.output),
         "states": policy.state_names,
         "actions": policy.action_names,
+        "dtype": dtype,
     }
-    say(json.dumps(result, indent=2) if arguments.json else f"Wrote {arguments.output}.")
+    why = " It takes float64: float32 cannot hold numbers this far from zero." * (
+        dtype == "float64"
+    )
+    say(json.dumps(result, indent=2) if arguments.json else f"Wrote {arguments.output}.{why}")
