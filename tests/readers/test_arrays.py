@@ -1,5 +1,7 @@
 """HDF5 and npz layouts."""
 
+import subprocess
+import sys
 import tracemalloc
 
 import h5py
@@ -138,6 +140,84 @@ def test_d4rl_flags(flat, lengths, save, check):
 def test_d4rl_adjacent_flags_and_an_unflagged_tail(save):
     arrays = {"observations": np.eye(7), "actions": np.ones(7), "terminals": [0, 0, 1, 1, 0, 1, 0]}
     assert read(save(arrays)).lengths.tolist() == [3, 1, 2, 1]
+
+
+def test_terminals_that_stay_true(flat, lengths, save, check):
+    steps_left = np.concatenate([np.arange(length)[::-1] for length in lengths])
+    check(read(save(flat | {"terminals": steps_left < 3})))
+    check(read(save(flat | {"terminals": (steps_left - 2) % 9 < 3, "timeouts": steps_left == 0})))
+
+
+def test_the_last_row_of_rlds_has_no_action(episodes, save, check):
+    arrays = {
+        "observation": np.concatenate([states for states, _ in episodes]),
+        "action": np.concatenate([np.r_[actions, [[-9, -9]]] for _, actions in episodes]),
+        "is_last": np.concatenate([np.arange(len(s)) == len(a) for s, a in episodes]),
+    }
+    check(read(save(arrays)))
+
+
+def test_splits_are_not_episodes(flat, lengths, episodes, save, check):
+    flat["terminals"] = np.isin(np.arange(lengths.sum()), np.cumsum(lengths) - 1)
+    splits = {"test": slice(15), "train": slice(15, None)}
+    check(read(save({f"{s}/{k}": v[rows] for s, rows in splits.items() for k, v in flat.items()})))
+    nested = {
+        f"{'test' if n < 2 else 'train'}/demo_{n}/{key}": values
+        for n, episode in enumerate(episodes)
+        for key, values in zip(("obs", "actions"), episode, strict=True)
+    }
+    check(read(save(nested)))
+
+
+def test_an_empty_first_demo(robomimic, tmp_path, episodes, check):
+    kept = {key: values for key, values in robomimic.items() if "demo_0/" not in key}
+    path = write_hdf5(tmp_path / "a.h5", kept | {"data/demo_0/actions": np.zeros(0)})
+    check(read(path), episodes[1:])
+    with h5py.File(path, "a") as file:
+        del file["data/demo_0/actions"]
+    check(demos := read(path), episodes[1:])
+    assert "Left out, with no steps: demo_0." in demos.notes
+
+
+def test_episodes_that_are_links_to_other_files(robomimic, tmp_path, check):
+    whole = write_hdf5(tmp_path / "a.h5", robomimic)
+    links = {f"data/demo_{n}": h5py.ExternalLink(whole, f"data/demo_{n}") for n in range(12)}
+    check(read(write_hdf5(tmp_path / "b.h5", links)))
+
+
+def test_the_simulators_time_is_no_state(episodes, save, check):
+    arrays = {}
+    for n, (states, actions) in enumerate(episodes):
+        timed = np.c_[0.05 * np.arange(len(states)), states]
+        arrays |= {f"data/demo_{n}/states": timed, f"data/demo_{n}/actions": actions}
+    check(read(save(arrays)))
+
+
+def test_a_small_matrix_is_no_image(save):
+    path = save({"observations": np.ones((40, 15, 10)), "actions": np.ones((40, 2))})
+    assert read(path).states.shape == (40, 150)
+
+
+def test_one_column_of_a_wide_array_is_loaded_alone(save):
+    wide = np.zeros((20_000, 2000), np.uint8)
+    wide[:, 1500] = np.arange(20_000) % 7
+    path = save({"obs": wide, "actions": np.ones(20_000)})
+    tracemalloc.start()
+    states = read(path, "obs_1500").states
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    np.testing.assert_array_equal(states[:, 0], wide[:, 1500])
+    assert peak < wide.nbytes / 3
+
+
+def test_a_file_that_a_recorder_holds_open(flat, tmp_path):
+    path = write_hdf5(tmp_path / "a.h5", flat)
+    holder = f"import h5py; file = h5py.File({str(path)!r}, 'a'); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", holder], stdin=-1, stdout=-1) as recorder:
+        recorder.stdout.readline()
+        with pytest.raises(InputError, match="a recorder holds it open"):
+            read(path)
+        recorder.communicate(b"\n")
 
 
 def test_d4rl_without_timeouts(flat, episodes, save, check):

@@ -12,7 +12,9 @@ def read_header(tmp_path):
     def read_header(header, **wishes):
         columns = header.split(",")
         values = np.random.default_rng(0).normal(size=(20, len(columns)))
-        pd.DataFrame(values, columns=columns).to_csv(tmp_path / "logs.csv", index=False)
+        pd.DataFrame(values, columns=columns).assign(episode=0).to_csv(
+            tmp_path / "logs.csv", index=False
+        )
         demos = read(tmp_path / "logs.csv", **wishes)
         return ",".join(demos.state_names), ",".join(demos.action_names)
 
@@ -36,6 +38,26 @@ def read_header(tmp_path):
         ("obs_x,obs_last_action,action,prev_action", "obs_x", "action"),
         ("obs_task_space_x,eps,action,action_is_pad", "obs_task_space_x", "action"),
         ('obs 12",action', 'obs 12"', "action"),
+        ("state_x,state_x_new,state_x',state_x_tp1,state_prime_x,action", "state_x", "action"),
+        ("state_x_t,state_x_t+1,action", "state_x_t", "action"),
+        (
+            "state_dist_to_pad,state_mean_speed,action",
+            "state_dist_to_pad,state_mean_speed",
+            "action",
+        ),
+        ("state_x,state_x_std,state_time,obs_lang_emb_0,action", "state_x", "action"),
+        ("state.header.seq,state.x,cmd.header.stamp.nsecs,cmd.v", "state.x", "cmd.v"),
+        (
+            "obs_dim_0,action_dim_0,action_dim_1,action_dim",
+            "obs_dim_0",
+            "action_dim_0,action_dim_1",
+        ),
+        ("obs_x,control_mode,steer_cmd", "obs_x", "steer_cmd"),
+        (
+            "obs_x,action.left_0,action.left_1,action.grip",
+            "obs_x",
+            "action.left_0,action.left_1,action.grip",
+        ),
         ("obs_x,actuator_heat,statement,action", "obs_x", "action"),
     ],
 )
@@ -51,6 +73,13 @@ def test_inference(read_header, header, states, actions):
         ("obs_0,state_0,action", "state", "obs_0, state_0"),
         ("x1,y1,x2,y2,u", "state", "x1, y1, x2, y2"),
         ("state,x,y,action", "state", "state, x, y"),
+        ("state_x,act_pos,cmd_x", "action", "act_pos, cmd_x"),
+        ("state_x,control_mode,steer", "action", "state_x, control_mode, steer"),
+        (
+            "obs,action.joint_0,action.joint_1,action.eef_0,action.eef_1",
+            "action",
+            "action.joint_0.*eef_1",
+        ),
         ("obs_0,action_0,action_abs_0", "action", "action_0, action_abs_0"),
     ],
 )
@@ -75,7 +104,7 @@ def test_named_columns(read_header, wanted, states):
 
 
 def test_wrong_names_are_refused(read_header):
-    with pytest.raises(InputError, match=r"no state column named w; .* from x, v, u"):
+    with pytest.raises(InputError, match=r"no state column named w; .* from x, v, u, episode"):
         read_header("x,v,u", states="x,w")
     with pytest.raises(InputError, match="u cannot be both"):
         read_header("x,v,u", states="x,u", actions="u")
@@ -94,6 +123,39 @@ def test_a_copy_of_the_previous_action_is_left_out_unless_named(frame, write, ch
     assert any("previous action" in note and "state_12" in note for note in demos.notes)
     assert "previous action" in caplog.text
     assert read(write(frame), states="state").states.shape[1] == 13
+
+
+@pytest.mark.parametrize("start", ["anywhere", "at zero"])
+@pytest.mark.parametrize("prefix", ["state_", "obs_joint"])
+def test_an_action_that_is_the_next_position_keeps_the_position(frame, write, start, prefix):
+    table = frame[["episode", "action_0", "action_1"]].assign(**{f"{prefix}9": 0.5})
+    for joint in "01":
+        before = table.groupby("episode")[f"action_{joint}"].shift()
+        table[prefix + joint] = before.fillna(frame.state_0 * (start == "anywhere"))
+    table[f"{prefix}8"] = frame.state_5
+    assert read(write(table)).states.shape[1] == 4
+
+
+def test_a_next_state_is_found_by_its_values_but_a_past_one_is_kept(frame, write):
+    frame["state_0_after"] = frame.groupby("episode").state_0.shift(-1, fill_value=0.0)
+    frame["state_1_before"] = frame.groupby("episode").state_1.shift(fill_value=0.0)
+    demos = read(write(frame))
+    assert demos.state_names[12:] == ("state_1_before",)
+    assert any("next row's state: state_0_after" in note for note in demos.notes)
+
+
+def test_a_constant_setting_is_no_action(frame, write):
+    table = frame.rename(columns={"action_0": "steer", "action_1": "gas"}).assign(control_rate=50)
+    with pytest.raises(InputError, match=r"--actions .* steer, gas"):
+        read(write(table))
+
+
+@pytest.mark.parametrize("column", ["action_gripper", "state_door"])
+def test_a_state_or_action_in_words_is_refused_not_dropped(frame, write, check, column):
+    words = np.where(frame.step > 3, "open", "shut")
+    with pytest.raises(InputError, match=f"column {column}: 'shut' is not"):
+        read(write(frame.assign(**{column: words})))
+    check(read(write(frame.assign(**{f"{column}_label": words}))))
 
 
 def test_constant_whole_and_large_columns_are_kept_as_they_are(frame, write):

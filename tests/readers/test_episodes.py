@@ -54,10 +54,48 @@ def test_a_step_duration_does_not_reorder_rows(frame, write, check):
 
 def test_ids_that_two_sessions_share(frame, write, check):
     frame = frame.assign(day=frame.episode // 6, episode=frame.episode % 6)
-    with pytest.raises(InputError, match=r"episode 0 has step 0 twice.*--episode"):
-        read(write(frame))
+    check(read(write(frame)))
+    with pytest.raises(InputError, match=r"different rows of one episode share a step.*--episode"):
+        read(write(frame.sort_values(["episode", "step"])))
     check(read(write(frame), episode="day,episode"))
     check(read(write(frame.rename(columns={"day": "session"}))))
+
+
+@pytest.mark.parametrize("column", ["participant", "who"])
+@pytest.mark.parametrize("clock", ["jittery", "of the day", "none"])
+def test_people_who_share_trial_numbers(frame, write, check, column, clock):
+    episode, step = frame.pop("episode"), frame.pop("step")
+    frame = frame.assign(**{column: np.array(list("cab"))[episode // 4]}, trial=episode % 4)
+    if clock != "none":
+        jitter = np.random.default_rng(0).uniform(0, 0.002, len(frame))
+        frame["time"] = step / 50 + jitter + 60 * episode * (clock == "of the day")
+    check(read(write(frame)))
+    demos = read(write(frame), by=column)
+    check(demos)
+    assert demos.groups == tuple("ccccaaaabbbb")
+    assert demos.episode_names[5] == "a/1"
+
+
+def test_people_without_trials_are_kept_apart(frame, write, check):
+    check(read(write(frame.drop(columns="step").rename(columns={"episode": "subject"}))))
+
+
+def test_rows_that_a_machine_drove_are_left_out(frame, write, check, episodes):
+    demos = read(write(frame.assign(intervention=frame.step.isin([1, 2, 4, 5]))))
+    check(demos, [(s[at : at + 2], a[at : at + 2]) for s, a in episodes for at in (1, 4)])
+    assert any("interventions" in note and "48 of 88" in note for note in demos.notes)
+    check(read(write(frame.assign(intervention=0))))
+
+
+def test_subfolders_are_read_and_other_files_named(frame, write, check, tmp_path):
+    (tmp_path / "logs").mkdir()
+    for number, rows in frame.groupby("episode"):
+        write(rows, f"logs/a{number}" if number < 3 else f"logs/day{number // 5}/{number}")
+    (tmp_path / "logs" / "loop").symlink_to(tmp_path / "logs")
+    (tmp_path / "logs" / "more.xlsx").write_text("PK")
+    demos = read(tmp_path / "logs")
+    check(demos)
+    assert "Files not read: more.xlsx." in demos.notes
 
 
 def test_without_ids_a_clock_that_restarts_marks_episodes(frame, write, check):
@@ -88,10 +126,6 @@ def test_one_shuffled_episode_is_sorted_but_several_are_refused(frame, write, ch
     check(read(write(shuffled[shuffled.episode == 1].drop(columns="episode"))), episodes[1:2])
     with pytest.raises(InputError, match="step repeats or runs backwards"):
         read(write(shuffled.drop(columns="episode")))
-
-
-def test_dropped_frames_are_mentioned(frame, write):
-    assert any("gaps in step" in note for note in read(write(frame[frame.step != 3])).notes)
 
 
 @pytest.mark.parametrize("constant_id", [False, True])

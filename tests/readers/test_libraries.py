@@ -51,6 +51,8 @@ def test_files_written_by_minari(episodes, tmp_path, monkeypatch, check, data_fo
     )
     check(read(tmp_path / "arm" / "reach-v0"))
     check(read(tmp_path / "arm" / "reach-v0" / "data"))
+    with pytest.raises(InputError, match=r"holds whole data sets.*reach-v0"):
+        read(tmp_path / "arm")
 
 
 @pytest.fixture(params=["v2.1", "v3.0"])
@@ -85,6 +87,7 @@ def lerobot(request, episodes, tmp_path):
         "action": {"names": {"motors": ["pan", "lift"]}},
     }
     info = {"codebase_version": request.param, "data_path": f"{template}.parquet"}
+    info |= {"fps": 30, "total_episodes": 12}
     (tmp_path / "meta").mkdir()
     (tmp_path / "meta" / "info.json").write_text(json.dumps(info | {"features": features}))
     pq.write_table(pa.table({"task": ["reach"]}), tmp_path / "meta" / "tasks.parquet")
@@ -98,6 +101,14 @@ def test_lerobot(lerobot, check):
     assert demos.state_names[1:3] == ("observation.state.lift", "observation.environment_state_0")
     assert read(lerobot, "observation.state", "action").states.shape[1] == 2
     check(read(lerobot / "data"))
+    assert demos.step_seconds == pytest.approx(1 / 30)
+    assert any("only in images" in note and "images.wrist" in note for note in demos.notes)
+    assert not any("missing" in note for note in demos.notes)
+
+
+def test_an_unfinished_lerobot_download(lerobot, caplog):
+    max(lerobot.glob("data/*/*")).unlink()
+    assert f"{len(read(lerobot))} of 12" in caplog.text
 
 
 def test_lerobot_cloned_without_git_lfs(lerobot):

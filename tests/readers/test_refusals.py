@@ -1,5 +1,7 @@
 """Files that cannot be used are refused by name, in one line."""
 
+import gzip
+
 import h5py
 import numpy as np
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from steadyhand import InputError, read
 from steadyhand.readers import limits
 
-SUFFIXES = [".csv", ".tsv", ".parquet", ".arrow", ".hdf5", ".npz", ".safetensors"]
+SUFFIXES = [".csv", ".tsv", ".parquet", ".arrow", ".hdf5", ".npz", ".safetensors", ".mat", ".zip"]
 
 
 def refusal(path):
@@ -56,6 +58,29 @@ def test_pickles_unknown_types_and_odd_folders(frame, tmp_path):
     frame.to_csv(tmp_path / "logs.csv")
     frame.to_parquet(tmp_path / "logs.parquet")
     assert "mixes formats" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "remedy"),
+    [
+        ("a.mcap", "rosbags"),
+        ("a.bag", "rosbags"),
+        ("a.db3", "rosbags"),
+        ("a-train.tfrecord-00000-of-00002", "tensorflow_datasets"),
+        ("a.pkl", "numpy.savez"),
+    ],
+)
+def test_other_formats_say_how_to_convert(name, remedy, tmp_path):
+    (tmp_path / name).write_text("data")
+    assert remedy in refusal(tmp_path / name)
+    assert remedy in refusal(tmp_path)
+
+
+@pytest.mark.parametrize(("text", "what"), [(b"1,2\n", "rows"), (b"1,2,", "bytes in one line")])
+def test_an_archive_is_refused_before_its_end_is_reached(text, what, tmp_path):
+    archive = gzip.compress(b"obs,action\n1,2\n") + gzip.compress(text * 2**20) * 12
+    (tmp_path / "logs.csv.gz").write_bytes(archive + b"damage that is never seen")
+    assert f"{what} exceed the limit" in refusal(tmp_path / "logs.csv.gz")
 
 
 def test_a_nan_names_file_episode_row_and_column(frame, write):

@@ -24,5 +24,8 @@ def test_a_conda_package_has_one_version_in_every_rule(pytestconfig):
     files = (pytestconfig.rootpath / "envs").glob("*.yaml")
     environments = [yaml.safe_load(file.read_text()) for file in files]
     assert {tuple(each["channels"]) for each in environments} == {("conda-forge",)}
-    pins = {tuple(pin.split("=")) for each in environments for pin in each["dependencies"]}
+    needs = [need for each in environments for need in each["dependencies"]]
+    pins = {tuple(need.split("=")) for need in needs if isinstance(need, str)}
     assert len(dict(pins)) == len(pins)
+    from_pip = {pin for need in needs if isinstance(need, dict) for pin in need["pip"]}
+    assert from_pip <= set((pytestconfig.rootpath / "requirements.lock").read_text().split())

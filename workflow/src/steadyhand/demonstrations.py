@@ -28,6 +28,7 @@ class Demonstrations:
     # (rows,) False where a row holds stand-ins for what was not really seen. None: all were.
     observed: np.ndarray | None = None
     groups: tuple[str, ...] = ()  # Who or what made each episode, where the log says.
+    episode_names: tuple[str, ...] = ()  # The log's own ids or file names, for messages.
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "lengths", np.asarray(self.lengths, dtype=np.int64))
@@ -43,8 +44,9 @@ class Demonstrations:
             object.__setattr__(self, f"{role}s", values)
             object.__setattr__(self, f"{role}_names", names)
         self._check_time()
-        if len(self.groups) not in (0, len(self)):
-            raise InputError(f"{len(self.groups)} groups for {len(self)} episodes")
+        for name in ("groups", "episode_names"):
+            if (count := len(getattr(self, name))) not in (0, len(self)):
+                raise InputError(f"{count} {name} for {len(self)} episodes")
 
     def _check_time(self) -> None:
         if self.step_seconds is not None and not 0 < self.step_seconds < np.inf:
@@ -180,6 +182,7 @@ class Demonstrations:
             ticks=None if self.ticks is None else self.ticks[rows],
             observed=None if self.observed is None else self.observed[rows],
             groups=tuple(self.groups[source] for source in sources) if self.groups else (),
+            episode_names=tuple(self.episode_names[at] for at in sources if self.episode_names),
         )
 
     def unbroken(self) -> Self:

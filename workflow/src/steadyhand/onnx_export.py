@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from steadyhand.errors import InputError, naming_extras
-from steadyhand.files.atomic import atomic_path
+from steadyhand.files.atomic import ONNX, atomic_path
 from steadyhand.files.tensors import plain_json
 from steadyhand.inputs import radians_per_unit
 from steadyhand.policy import Policy
@@ -105,7 +105,7 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str], dtype: str | None 
     names = ("state_names", "action_names", "history", "chunk")
     helper.set_model_props(model, {name: plain_json(getattr(policy, name)) for name in names})
     checker.check_model(model)
-    with atomic_path(path) as scratch:
+    with atomic_path(path, ONNX) as scratch:
         scratch.write_bytes(model.SerializeToString())
     return dtype
 

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from importlib import import_module
 
 from steadyhand.errors import InputError
@@ -18,7 +19,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if words[:1] == ["workflow"]:  # Every argument is Snakemake's, even --help.
             return import_module("steadyhand.cli.workflow").run(words[1:])
         arguments = parse(words)
-        with showing_progress():
+        with showing_progress(), redirect_stdout(sys.stdout):
             import_module(f"steadyhand.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
         return 0

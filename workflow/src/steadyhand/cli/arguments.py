@@ -58,7 +58,9 @@ def parse(words: list[str]) -> argparse.Namespace:
     )
     _add_policy(predict)
     _add_logs(predict)
-    _add_output(predict, "CSV", "the table to write: episode, step and the actions")
+    _add_output(
+        predict, "TABLE", "episode, step and actions: .csv, .tsv, .parquet, .arrow, or - to print"
+    )
 
     export = add("export", "convert a saved policy to ONNX")
     _add_policy(export)
@@ -104,8 +106,8 @@ def _add_logs(command: argparse.ArgumentParser) -> None:
         "logs",
         type=_path,
         metavar="LOGS",
-        help="a CSV, TSV, Parquet, npz or HDF5 file (robomimic, D4RL), a folder of such files, "
-        "or a Minari or LeRobot folder",
+        help="a CSV, TSV, Parquet, npz, MATLAB, Zarr or HDF5 file (robomimic, D4RL), a folder of "
+        "such files, or a Minari or LeRobot folder",
     )
     group = command.add_argument_group(
         "columns",
@@ -115,6 +117,7 @@ def _add_logs(command: argparse.ArgumentParser) -> None:
     group.add_argument("--states", metavar="NAMES", help="what the operator saw")
     group.add_argument("--actions", metavar="NAMES", help="what the operator did")
     group.add_argument("--episode", metavar="NAMES", help="what tells episodes apart")
+    group.add_argument("--by", metavar="COLUMN", help="who made each episode, such as a person")
 
 
 def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> None:

@@ -5,12 +5,13 @@ from argparse import Namespace
 
 from steadyhand.cli.outputs import checked_output
 from steadyhand.cli.terminal import say
+from steadyhand.files.atomic import ONNX
 from steadyhand.onnx_export import export_onnx
 from steadyhand.policy import load_policy
 
 
 def run(arguments: Namespace) -> None:
-    output = checked_output(arguments.output, arguments.policy)
+    output = checked_output(arguments.output, arguments.policy, kind=ONNX)
     policy = load_policy(arguments.policy)
     dtype = export_onnx(policy, output)
     result = {

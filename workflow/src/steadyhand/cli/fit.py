@@ -6,12 +6,13 @@ from argparse import Namespace
 from steadyhand.cli.logs import read_and_report
 from steadyhand.cli.outputs import checked_output
 from steadyhand.cli.terminal import say
+from steadyhand.files.atomic import POLICY
 from steadyhand.files.tensors import plain_json
 from steadyhand.fitting import fit
 
 
 def run(arguments: Namespace) -> None:
-    output = checked_output(arguments.output, arguments.logs)
+    output = checked_output(arguments.output, arguments.logs, kind=POLICY)
     demos = read_and_report(arguments)
     names = ("action_bounds", "model", "steps", "horizon")
     options = {name: getattr(arguments, name) for name in names}

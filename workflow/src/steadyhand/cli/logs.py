@@ -9,7 +9,8 @@ from steadyhand.readers.dispatch import read
 
 def read_and_report(arguments: Namespace) -> Demonstrations:
     """Say at once what was taken from the logs, so that a wrong choice costs no long run."""
-    demos = read(arguments.logs, arguments.states, arguments.actions, arguments.episode)
+    columns = arguments.states, arguments.actions, arguments.episode, arguments.by
+    demos = read(arguments.logs, *columns)
     if not arguments.json:
         say(f"Read {len(demos.states):,} rows in {len(demos):,} episodes from {arguments.logs}.")
         say("".join(f"  {note}\n" for note in demos.notes))

@@ -1,32 +1,38 @@
 """Checking where a command will write, before it does any work."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 
 from steadyhand.errors import InputError
+from steadyhand.files.atomic import FileKind, checked_target, standard_stream
 
 # What a command may write into a folder of logs: no reader takes these for logs there.
 _NOT_LOGS = (".safetensors", ".html", ".onnx")
 
 
-def checked_output(output: Path, *inputs: Path) -> Path:
-    """The file to write, with links followed. Raises if that would harm an input, or would fail."""
+def checked_output(output: Path, *inputs: Path, kind: FileKind) -> Path:
+    """The path to save to. Raises if that would harm an input or another kind of file, or fail.
+
+    Every command calls this first. `-` is standard output, and messages then go to standard error.
+    """
+    output = Path("/dev/stdout") if output == Path("-") else output
     target = Path(os.path.realpath(output))
-    if output.exists() and not output.is_file():
-        raise InputError(f"{output}: is a folder or a device; name a file to write")
     for source in inputs:
         if source.is_dir() and _touches(target, source):
             raise InputError(f"{output}: lies among the input logs in {source}; write elsewhere")
         if source.exists() and target.exists() and target.samefile(source):
             raise InputError(f"{output}: would overwrite the input {source}; write elsewhere")
+    if stream := standard_stream(output):
+        sys.stdout = sys.stderr if stream == 1 else sys.stdout  # `main` puts it back.
+        return output
+    checked_target(output, kind)
     try:
         tempfile.TemporaryFile(dir=target.parent).close()
     except OSError as error:
         raise InputError(f"{output}: cannot write in {target.parent}: {error.strerror}") from error
-    if target.exists() and not os.access(target, os.W_OK):
-        raise InputError(f"{output}: is read-only")
-    return target
+    return output
 
 
 def _touches(target: Path, folder: Path) -> bool:

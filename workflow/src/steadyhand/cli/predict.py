@@ -5,44 +5,66 @@ import io
 import json
 import re
 from argparse import Namespace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
+import pyarrow.feather
+import pyarrow.parquet
 
 from steadyhand.cli.outputs import checked_output
 from steadyhand.cli.terminal import say
-from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
-from steadyhand.files.atomic import atomic_path
+from steadyhand.files.atomic import FileKind, atomic_path, standard_stream
 from steadyhand.policy import Policy, load_policy
 from steadyhand.readers import names
-from steadyhand.readers.assembly import Rows, assemble
-from steadyhand.readers.discovery import discover
+from steadyhand.readers.assembly import Assembled, assemble
+from steadyhand.readers.discovery import FORMATS, discover
+from steadyhand.readers.log_file import Caution
 from steadyhand.readers.selection import Wishes
+
+_TEXT = (".csv", ".tsv", ".txt", ".gz")
+_TABLE = FileKind("predicted table", (*_TEXT, *FORMATS["columnar"]), rb"episode,step,")
 
 
 def run(arguments: Namespace) -> None:
-    output = checked_output(arguments.output, arguments.policy, arguments.logs)
+    output = checked_output(arguments.output, arguments.policy, arguments.logs, kind=_TABLE)
     policy = load_policy(arguments.policy)
-    states = arguments.states or policy.state_names or None
-    wishes = Wishes(states, arguments.actions, arguments.episode, needs_actions=False)
-    rows = assemble(discover(arguments.logs), wishes)
-    order = _policy_order(policy, rows.state_names)
-    in_order = order == sorted(order)
-    ordered = rows.states if in_order else rows.states[:, order]
-    actions = policy.along(Demonstrations(ordered, np.zeros(len(ordered)), rows.lengths))
     action_names = policy.action_names or tuple(f"action_{n}" for n in range(policy.action_size))
-    _write(output, rows, actions, action_names)
-    state_names = [rows.state_names[column] for column in order]
+    is_columnar = output.suffix.lower() in FORMATS["columnar"]
+    header = ["episode", "step", *(action_names if is_columnar else map(_inert, action_names))]
+    _spare_other_tables(output, header)
+    states = arguments.states or policy.state_names or None
+    wishes = Wishes(states, arguments.actions, arguments.episode, arguments.by, needs_actions=False)
+    logs = assemble(discover(arguments.logs), wishes)
+    demos, order = logs.demos, _policy_order(policy, logs.demos.state_names)
+    if order != sorted(order):
+        demos = replace(demos, states=demos.states[:, order], state_names=())
+    _write(output, logs, policy.along(demos), header)
+    state_names = [logs.demos.state_names[column] for column in order]
+    cautions = [note for note in logs.notes if isinstance(note, Caution)]
     if arguments.json:
-        result = {"output": str(arguments.output), "episodes": len(rows.lengths)}
-        result |= {"rows": len(actions), "states": state_names, "actions": action_names}
+        result = {"output": str(arguments.output), "episodes": len(demos), "rows": len(logs.steps)}
+        result |= {"states": state_names, "actions": action_names, "notes": cautions}
         say(json.dumps(result, indent=2))
     else:
-        say(f"State: {names.listing(state_names)}.")
-        say(f"Wrote the actions for {len(actions):,} rows to {arguments.output}.")
+        say("\n".join([f"State: {names.listing(state_names)}.", *cautions]))
+        say(f"Wrote the actions for {len(logs.steps):,} rows to {arguments.output}.")
+
+
+def _spare_other_tables(path: Path, header: list[str]) -> None:
+    """A log has the same extension as predictions, so only its columns tell it from them."""
+    if standard_stream(path) or not path.exists() or path.suffix.lower() not in _TABLE.suffixes:
+        return
+    try:
+        columns = list(discover(path)[path.name].fields)
+    except InputError:  # Not a table that can be read, which a log may still be.
+        with path.open("rb") as file:
+            columns = header if b"\n" not in file.read(4096).strip() and not file.read(1) else []
+    if columns != header:
+        raise InputError(f"{path}: holds something other than these predictions; write elsewhere")
 
 
 def _policy_order(policy: Policy, found: tuple[str, ...]) -> list[int]:
@@ -58,20 +80,27 @@ def _policy_order(policy: Policy, found: tuple[str, ...]) -> list[int]:
     return [found.index(name) if name in found else next(others) for name in policy.state_names]
 
 
-def _write(path: Path, rows: Rows, actions: np.ndarray, action_names: tuple[str, ...]) -> None:
-    episodes = pa.DictionaryArray.from_arrays(
-        np.repeat(np.arange(len(rows.lengths)), rows.lengths), [*map(_inert, rows.labels)]
-    )
+def _write(path: Path, logs: Assembled, actions: np.ndarray, header: list[str]) -> None:
+    suffix, steps, titles = path.suffix.lower(), logs.steps, logs.demos.episode_names
+    is_text = suffix not in FORMATS["columnar"]
     # As floats, whole numbers beyond ten digits would be written with an exponent.
-    are_whole = not (rows.steps % 1).any() and np.abs(rows.steps).max() < 2**63
-    columns = [episodes, rows.steps.astype(np.int64) if are_whole else rows.steps, *actions.T]
-    header = ["episode", "step", *map(_inert, action_names)]
-    line = io.StringIO()
-    csv.writer(line).writerow(header)  # Arrow would quote every name.
-    with atomic_path(path) as scratch, scratch.open("wb") as file:
-        file.write(line.getvalue().removesuffix("\r\n").encode() + b"\n")
-        options = pyarrow.csv.WriteOptions(include_header=False)
-        pyarrow.csv.write_csv(pa.table(columns, names=header), file, options)
+    if steps.dtype.kind == "f" and not (steps % 1).any() and np.abs(steps).max() < 2**63:
+        steps = steps.astype(np.int64)
+    episodes = pa.array(map(_inert, titles) if is_text else titles).take(logs.demos.episode_of_row)
+    table = pa.table([episodes, steps, *actions.T], names=header)
+    with atomic_path(path, _TABLE) as scratch:
+        if suffix in (".parquet", ".pq"):
+            pyarrow.parquet.write_table(table, scratch)
+        elif not is_text:
+            pyarrow.feather.write_feather(table, scratch)
+        else:
+            delimiter = "\t" if path.name.lower().endswith((".tsv", ".tsv.gz")) else ","
+            line = io.StringIO()
+            csv.writer(line, delimiter=delimiter).writerow(header)  # Arrow would quote every name.
+            options = pyarrow.csv.WriteOptions(include_header=False, delimiter=delimiter)
+            with pa.output_stream(scratch, "gzip" if suffix == ".gz" else None) as file:
+                file.write(line.getvalue().removesuffix("\r\n").encode() + b"\n")
+                pyarrow.csv.write_csv(table, file, options)
 
 
 def _inert(text: str) -> str:

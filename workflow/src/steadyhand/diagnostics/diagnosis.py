@@ -15,7 +15,7 @@ from steadyhand.diagnostics.findings import Finding
 from steadyhand.diagnostics.measurements import ActionReport, InstrumentReport, Report
 from steadyhand.diagnostics.signs import autocorrelation
 from steadyhand.diagnostics.verdict import Examination, examine, list_names
-from steadyhand.files.atomic import atomic_path
+from steadyhand.files.atomic import PAGE, atomic_path
 from steadyhand.seeds import stream
 from steadyhand.stats.episodes import ENOUGH_EPISODES
 from steadyhand.stats.instruments import WEAK_BELOW, first_stage_strength
@@ -52,7 +52,7 @@ class Diagnosis(Report):
         """Write one page, with plots, that needs no network and runs no script."""
         from steadyhand.diagnostics.page import render  # Matplotlib is slow to import.
 
-        with atomic_path(path) as scratch:
+        with atomic_path(path, PAGE) as scratch:
             scratch.write_text(render(self, title), encoding="utf-8")
 
 

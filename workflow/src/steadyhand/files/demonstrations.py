@@ -8,13 +8,16 @@ from steadyhand.files.tensors import Arrays, TensorFormat
 
 FORMAT = TensorFormat("steadyhand demonstrations", version=2)
 _ARRAYS = ("states", "actions", "lengths", "ticks", "observed")
-_TEXTS = ("state_names", "action_names", "notes", "groups")
+_TEXTS = ("state_names", "action_names", "notes", "groups", "episode_names")
 
 
 def save_demonstrations(demos: Demonstrations, path: str | os.PathLike[str]) -> None:
     """Write one safetensors file. Equal demonstrations give equal bytes."""
     arrays = {name: getattr(demos, name) for name in _ARRAYS if getattr(demos, name) is not None}
-    FORMAT.save(path, arrays, {name: getattr(demos, name) for name in (*_TEXTS, "step_seconds")})
+    fields = {name: getattr(demos, name) for name in (*_TEXTS, "step_seconds")}
+    if not demos.episode_names:
+        del fields["episode_names"]
+    FORMAT.save(path, arrays, fields)
 
 
 def load_demonstrations(path: str | os.PathLike[str]) -> Demonstrations:

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from steadyhand.errors import InputError
-from steadyhand.files.atomic import atomic_path
+from steadyhand.files.atomic import atomic_path, tensor_file
 
 T = TypeVar("T")
 Arrays = dict[str, np.ndarray]
@@ -49,7 +49,7 @@ class TensorFormat:
             header[name] = {"dtype": code, "shape": array.shape, "data_offsets": [start, end]}
         encoded = json.dumps(header, separators=(",", ":")).encode()
         encoded += b" " * (-len(encoded) % 8)
-        with atomic_path(path) as scratch, scratch.open("wb") as file:
+        with atomic_path(path, tensor_file(self.name)) as scratch, scratch.open("wb") as file:
             file.write(len(encoded).to_bytes(8, "little") + encoded)
             file.writelines(np.ascontiguousarray(array).data for _, array in ordered)
 

@@ -1,90 +1,78 @@
 """From described files to checked rows in episode order."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
+from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
-from steadyhand.readers import names
-from steadyhand.readers.cells import as_floats
-from steadyhand.readers.episodes import Episodes, split
-from steadyhand.readers.limits import check_size
-from steadyhand.readers.log_file import LogFile, Table, blaming
-from steadyhand.readers.lookup import Column
+from steadyhand.readers import limits, names
+from steadyhand.readers.clocks import count_steps
+from steadyhand.readers.episodes import Episodes
+from steadyhand.readers.log_file import Caution, Column, LogFile, as_floats, blaming
 from steadyhand.readers.selection import Selection, Wishes, notes_on_unused, select
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class Rows:
-    """A log's states and actions, with what it takes to point back into the log."""
-
-    states: np.ndarray
-    actions: np.ndarray  # No columns, if they were not asked for.
+class Assembled(NamedTuple):
+    demos: Demonstrations  # If actions were not asked for, one column of zeros stands for them.
     steps: np.ndarray  # The log's own step numbers or times, or else a count from zero.
-    lengths: np.ndarray
-    labels: list[str]  # One an episode.
-    state_names: tuple[str, ...]
-    action_names: tuple[str, ...]
+    is_human: np.ndarray  # False where a column says that a machine was in control.
     notes: list[str]
 
 
-class _Episode(NamedTuple):
-    file: str
-    label: str
-    rows: int
-
-
-def assemble(files: dict[str, LogFile], wishes: Wishes) -> Rows:
+def assemble(files: dict[str, LogFile], wishes: Wishes) -> Assembled:
     """`files` maps each file's short name to its description."""
-    selections, capacity = _plan(list(files.values()), wishes)
-    first = selections[0]
-    states = np.empty((capacity, len(first.states)))
-    actions = np.empty((capacity, len(first.actions)))
-    steps = np.empty(capacity)
-    found: list[_Episode] = []
-    notes = []
-    end = 0
-    for done, ((name, file), selection) in enumerate(zip(files.items(), selections, strict=True)):
+    selections = _plan(list(files.values()), wishes)
+    parts: list[dict[str, np.ndarray]] = []
+    notes: list[str] = []
+    for (name, file), selection in zip(files.items(), selections, strict=True):
         with blaming(file.path):
-            table = file.load(selection.request)
-            if not len(table.numbers[selection.states[0].key]):
-                raise InputError("has no rows")
-            episodes = split(file, table, selection.markers, one_of_many=len(files) > 1)
-            _drop_final_states(table, episodes, selection.actions)
-            start, end = end, end + len(episodes.order)
-            _fill(states[start:end], selection.states, file, table, episodes)
-            _fill(actions[start:end], selection.actions, file, table, episodes)
-        steps[start:end] = _steps(episodes)
-        more = [
-            _Episode(name, *each) for each in zip(episodes.labels, episodes.lengths, strict=True)
-        ]
-        # A table cut into several files may be cut in the middle of an episode.
-        counts_on = selection.markers.ids and start and steps[start] == steps[start - 1] + 1
-        if counts_on and more[0].label == found[-1].label:
-            more[0] = more[0]._replace(rows=more[0].rows + found.pop().rows)
-        found += more
-        notes += episodes.notes + table.notes
-        del table
-        logger.info("Reading", extra={"progress": (done + 1, len(files))})
+            parts.append(_read(name, file, selection, len(files) > 1, notes))
+        logger.info("Reading", extra={"progress": (len(parts), len(files))})
     pa.default_memory_pool().release_unused()  # Or Arrow keeps as much again for the whole fit.
-    return Rows(
-        states[:end],
-        actions[:end],
-        steps[:end],
-        np.array([episode.rows for episode in found]),
-        _labels(found),
-        tuple(column.name for column in first.states),
-        tuple(column.name for column in first.actions),
-        [*dict.fromkeys(notes), *notes_on_unused(next(iter(files.values())), first)],
+    if len({part["steps"].dtype.kind in "mM" for part in parts}) > 1:
+        for part in parts:
+            part["steps"] = part["steps"].astype(np.int64)
+    # A table cut into several files may be cut in the middle of an episode.
+    for before, after in reversed(list(pairwise(parts if selections[0].ids else []))):
+        if before["ids"][-1] == after["ids"][0] and before["steps"][-1] + 1 == after["steps"][0]:
+            after["firsts"][0] = False
+            after |= {key: after[key][1:] for key in ("ids", "files", "groups")}
+    whole = {key: _joined([part.pop(key) for part in parts]) for key in list(parts[0])}
+    starts = np.flatnonzero(whole["firsts"])
+    by_step, _ = count_steps(whole["gaps"], starts)
+    by_time, seconds = count_steps(whole["seconds"], starts)
+    if lost := ((steps := np.maximum(by_step, by_time)) - 1).sum():
+        notes.append(Caution(f"The clock shows {lost:,} lost rows, in {(steps > 1).sum():,} gaps."))
+    if np.isnan(seconds) and (whole["seconds"] > 0).any():
+        notes.append(Caution("The time between rows is uneven, or differs between episodes."))
+    if len(starts) < file.promised_episodes:
+        found = f"{len(starts)} of {file.promised_episodes} (total_episodes)"
+        notes.append(Caution(f"Episodes are missing, as after an unfinished download: {found}."))
+    if (fps := file.fps) and not abs(seconds * fps - 1) > 0.05:
+        seconds = 1 / fps
+    demos = Demonstrations(
+        whole["states"],
+        whole["actions"] if wishes.needs_actions else np.zeros(len(steps)),
+        np.diff(starts, append=len(steps)),
+        tuple(column.name for column in selections[0].states),
+        tuple(column.name for column in selections[0].actions),
+        step_seconds=float(f"{seconds:.12g}") if seconds > 0 else None,
+        ticks=np.cumsum(steps) if lost else None,
+        groups=tuple(whole["groups"]),
+        episode_names=_distinct(whole["ids"], whole["files"]),
     )
+    return Assembled(demos, whole["steps"], whole["is_human"], list(dict.fromkeys(notes)))
 
 
-def _plan(files: list[LogFile], wishes: Wishes) -> tuple[list[Selection], int]:
+def _plan(files: list[LogFile], wishes: Wishes) -> list[Selection]:
     """Choose every file's columns and check the size, before anything is loaded."""
     selections: list[Selection] = []
     rows = 0
@@ -92,77 +80,82 @@ def _plan(files: list[LogFile], wishes: Wishes) -> tuple[list[Selection], int]:
         with blaming(file.path):
             same = selections and file.fields == files[0].fields and file.layout == files[0].layout
             selection = selections[0] if same else select(file, wishes)
-            if selections and not same:
-                selection = _aligned(selection, selections[0], files[0])
-            selections.append(selection)
-            rows += file.count_rows(selection.anchor)
-            check_size(rows, len(selection.states) + len(selection.actions))
-    return selections, rows
+            selections.append(_aligned(selection, (selections or [selection])[0], files[0]))
+            columns = len(selection.states) + len(selection.actions)
+            rows += file.count_rows(selection.anchor, columns)
+            limits.check_size(rows, columns)
+    return selections
 
 
 def _aligned(selection: Selection, first: Selection, first_file: LogFile) -> Selection:
     own = {column.name: column for column in selection.states + selection.actions}
     if odd := own.keys() ^ {column.name for column in first.states + first.actions}:
-        raise InputError(
-            f"its columns differ from those of {first_file.path.name} in "
-            f"{names.listing(sorted(odd, key=names.natural))}"
-        )
+        listing = names.listing(sorted(odd, key=names.natural))
+        raise InputError(f"its columns differ from those of {first_file.path.name} in {listing}")
     states, actions = ([own[c.name] for c in side] for side in (first.states, first.actions))
-    return Selection(states, actions, selection.markers, selection.anchor)
+    return replace(selection, states=states, actions=actions)
 
 
-def _values(table: Table, column: Column) -> np.ndarray:
-    values = table.numbers[column.key]
-    return values.reshape(len(values), -1)[:, column.entry]
+def _read(
+    name: str, file: LogFile, selection: Selection, one_of_many: bool, notes: list[str]
+) -> dict[str, np.ndarray]:
+    """One file's arrays, with a value for each row or each episode. Adds to `notes`."""
+    episodes = Episodes(file, selection, one_of_many)
+    episodes.drop_final_states()
+    order, firsts, clocks = episodes.order, episodes.firsts, episodes.clocks
+    ids = episodes.titles(episodes.ids) or [str(number) for number in range(firsts.sum())]
+    counts = np.arange(len(order)) - np.flatnonzero(firsts)[np.cumsum(firsts) - 1]
+    states = _gather(selection.states, episodes, ids, counts)
+    actions = _gather(selection.actions, episodes, ids, counts)
+    is_repeat = np.r_[False, (states[1:] == states[:-1]).all(1)]
+    part = {
+        "states": states,
+        "actions": actions,
+        "firsts": firsts,
+        "steps": clocks[0].written[order] if clocks else counts,
+        "gaps": episodes.gaps(next(iter(clocks), None), is_repeat),
+        "seconds": episodes.gaps(next((c for c in clocks if c.is_seconds), None), is_repeat),
+        "is_human": episodes.flag(*selection.human) if selection.human else firsts | True,
+        "ids": np.array(ids, object),
+        "files": np.full(len(ids), name, object),
+        "groups": np.array(episodes.titles({k: episodes.ids[k] for k in selection.groups}), object),
+    }
+    used = {*episodes.request.numbers, *episodes.ids}
+    notes += episodes.notes + file.notes + notes_on_unused(file, used)
+    return part
 
 
-def _drop_final_states(table: Table, episodes: Episodes, actions: list[Column]) -> None:
-    """Drop each episode's last row if it has no action at all: it records the state reached."""
-    last = np.cumsum(episodes.lengths) - 1
-    bare = (episodes.lengths > 1) & bool(actions)
-    for column in actions:
-        if not bare.any():
-            return
-        bare &= np.isnan(as_floats(_values(table, column)[episodes.order[last]]))
-    if bare.any():
-        episodes.order = np.delete(episodes.order, last[bare])
-        episodes.lengths = episodes.lengths - bare
-        episodes.notes.append("Rows that end an episode with a state and no action were dropped.")
-
-
-def _fill(
-    target: np.ndarray, columns: list[Column], file: LogFile, table: Table, episodes: Episodes
-) -> None:
+def _gather(
+    columns: list[Column], episodes: Episodes, ids: list[str], counts: np.ndarray
+) -> np.ndarray:
+    target, sources = np.empty((len(counts), len(columns))), [*map(episodes.cells, columns)]
     # In blocks, so that writing one column after another stays within the cache.
-    sources = [_values(table, column) for column in columns]
     for start in range(0, len(target), 4096):
         rows = episodes.order[start : start + 4096]
         for place, source in enumerate(sources):
             target[start : start + 4096, place] = as_floats(source[rows])
     if np.isfinite(target).all():
-        return
-    row, place = np.unravel_index(np.isfinite(target).argmin(), target.shape)
-    ends = np.cumsum(episodes.lengths)
-    episode = np.searchsorted(ends, row, side="right")
-    cell = _values(table, columns[place])[episodes.order[row]]
-    is_empty = np.isnan(target[row, place])
+        return target
+    row, place = divmod(int(np.isfinite(target).argmin()), len(columns))
+    problem = f"{str(sources[place][episodes.order[row]])!r:.60} is not a finite number"
+    if np.isnan(target[row, place]):
+        problem = "the value is empty or NaN"
+        if (share := np.isnan(target[:, place]).mean()) > 0.3:
+            problem += f", as in {share:.0%} of rows; if columns were logged at different rates, "
+            problem += "resample them to the slowest, as pandas.merge_asof does"
     raise InputError(
-        f"episode {episodes.labels[episode]}, "
-        f"row {row - ends[episode] + episodes.lengths[episode]}"
-        f"{file.locate(episodes.order[row])}, column {columns[place].name}: "
-        + ("the value is empty or NaN" if is_empty else f"{str(cell)!r:.60} is not a finite number")
+        f"episode {ids[episodes.firsts[: row + 1].sum() - 1]}, row {counts[row]}"
+        f"{episodes.file.locate(episodes.order[row])}, column {columns[place].name}: {problem}"
     )
 
 
-def _steps(episodes: Episodes) -> np.ndarray:
-    if episodes.clock is not None:
-        return episodes.clock[episodes.order]
-    starts = np.cumsum(episodes.lengths) - episodes.lengths
-    return np.arange(len(episodes.order)) - np.repeat(starts, episodes.lengths)
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def _labels(episodes: list[_Episode]) -> list[str]:
+def _distinct(ids: np.ndarray, files: np.ndarray) -> tuple[str, ...]:
     """The episodes' own ids, or their files' names, or both: the first that tells them apart."""
-    own, files = [each.label for each in episodes], [each.file for each in episodes]
-    both = [f"{file}/{label}" for file, label in zip(files, own, strict=True)]
-    return next((labels for labels in (own, files) if len(set(labels)) == len(labels)), both)
+    titles = pd.Series(files + "/" + ids if len(set(files)) > 1 else ids)
+    repeats = titles.groupby(titles).cumcount()
+    numbered = titles.where(repeats == 0, titles + " (" + (repeats + 1).astype(str) + ")")
+    return tuple(next((each for each in (ids, files) if len(set(each)) == len(each)), numbered))

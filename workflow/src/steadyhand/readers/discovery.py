@@ -1,13 +1,16 @@
 """Finding the log files at a path, and the format of each."""
 
 import os
+import re
 from importlib import import_module
 from pathlib import Path
 
+import pandas as pd
+
 from steadyhand.errors import InputError
 from steadyhand.readers import names
-from steadyhand.readers.formats import lerobot
-from steadyhand.readers.log_file import LogFile, blaming
+from steadyhand.readers.formats import in_memory, lerobot
+from steadyhand.readers.log_file import Caution, LogFile, blaming
 
 # Each module in `formats` has `describe(path)`, and is imported only when it is needed.
 FORMATS = {
@@ -15,30 +18,45 @@ FORMATS = {
     "columnar": (".parquet", ".pq", ".arrow", ".feather"),
     "hdf5": (".hdf5", ".h5", ".hdf"),
     "npz": (".npz",),
-    "native": (".safetensors",),
+    "zarr": (".zarr", ".zip"),
+    "matlab": (".mat",),
+    "in_memory": (".safetensors",),
 }
-_READABLE = "steadyhand reads CSV, TSV, Parquet, Arrow, HDF5 and npz files, and folders of them"
+_READABLE = "steadyhand reads CSV, Parquet, Arrow, HDF5, npz, Zarr and MATLAB, and folders of them"
+_CONVERSIONS = {
+    r"\.(pkl|pickle|pt|pth)$": "a pickle can run code, so it is never opened; if you trust it, "
+    "load it yourself and save its arrays with numpy.savez",
+    r"\.(mcap|bag|db3)$": "MCAP and rosbag files hold topics at different rates; read the state's "
+    "and the action's with the `rosbags` package, join them by time and save one CSV",
+    r"\.tfrecord": "RLDS needs TensorFlow; load it with tensorflow_datasets, and save the steps' "
+    "`observation`, `action` and `is_last` with numpy.savez",
+}
 
 
-def discover(path: Path) -> dict[str, LogFile]:
+def discover(source: str | os.PathLike[str] | pd.DataFrame) -> dict[str, LogFile]:
     """Each log file's description, under a short name."""
-    with blaming(path):
+    if isinstance(source, pd.DataFrame):
+        with blaming(name := Path("the DataFrame")):
+            return {str(name): in_memory.Frame(name, source)}
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"logs are a path or a pandas DataFrame, not a {type(source).__name__}")
+    with blaming(path := Path(source).expanduser()):
         if not path.exists():
             raise InputError("no such file or folder")
-        is_folder = path.is_dir()
-    if not is_folder:
+        is_one = not path.is_dir() or _format_of(path)
+    if is_one:
         return {path.name: _describe(path)}
-    info = path / lerobot.INFO
-    if not info.exists():
-        with blaming(path):
-            paths = _logs_in(path)
-        return _describe_all(path, paths)
-    with blaming(info):
-        _check_contents(info)
-        dataset = lerobot.Dataset(path)
-    files = _describe_all(path, dataset.paths)
-    for file in files.values():
-        dataset.name_entries(file)
+    if (path / lerobot.INFO).exists():
+        with blaming(path / lerobot.INFO):
+            _check_contents(path / lerobot.INFO)
+            dataset = lerobot.Dataset(path)
+        return dataset.annotate(_describe_all(path, dataset.paths))
+    with blaming(path):
+        logs, others = _logs_in(path)
+    first, *_ = (files := _describe_all(path, logs)).values()
+    first.notes.append(f"Files: {names.listing(files, 10, 'files')}.")
+    if others:
+        first.notes.append(Caution(f"Files not read: {names.listing(others, 10, 'files')}."))
     return files
 
 
@@ -49,49 +67,60 @@ def _describe_all(folder: Path, paths: list[Path]) -> dict[str, LogFile]:
 
 def _describe(path: Path) -> LogFile:
     with blaming(path):
-        _check_contents(path)
-        if path.suffix.lower() in (".pkl", ".pickle", ".pt", ".pth"):
-            raise InputError(f"a pickle can run code, so it is never opened; {_READABLE}")
+        if not path.is_dir():
+            _check_contents(path)
         if (name := _format_of(path)) is None:
-            raise InputError(f"unknown file type; {_READABLE}")
+            raise InputError(_conversion([path.name]) or f"unknown file type; {_READABLE}")
         return import_module(f"steadyhand.readers.formats.{name}").describe(path)
 
 
 def _format_of(path: Path) -> str | None:
+    if path.is_dir():
+        is_zarr = path.suffix == ".zarr" or any(
+            (path / n).exists() for n in (".zgroup", "zarr.json")
+        )
+        return "zarr" if is_zarr else None
     return next((name for name, ends in FORMATS.items() if path.name.lower().endswith(ends)), None)
+
+
+def _conversion(files: list[str]) -> str | None:
+    listing = "\n".join(files).lower()
+    return next((how for end, how in _CONVERSIONS.items() if re.search(end, listing, re.M)), None)
 
 
 def _check_contents(path: Path) -> None:
     if not path.is_file():
         raise InputError("is a broken link, a pipe or a device, not a file")
     with path.open("rb") as file:
-        start = file.read(64)
-    if not start:
-        raise InputError("the file is empty")
+        if not (start := file.read(64)):
+            raise InputError("the file is empty")
     if start.startswith(b"version https://git-lfs"):
         raise InputError("is a Git LFS placeholder, not the data; run `git lfs pull`")
 
 
-def _logs_in(folder: Path) -> list[Path]:
-    """The logs directly in the folder or, if there are none, those in the folders below."""
-    found: list[Path] = []
-    for parent, folders, files in os.walk(folder, onerror=_raise):
-        folders[:] = [name for name in folders if not name.startswith(".")]
-        # In a folder, a .txt file is a README and a .safetensors file a policy.
-        skipped = (".txt", ".safetensors")
-        paths = (Path(parent, name) for name in files if not name.startswith((".", "~$")))
-        found += [path for path in paths if _format_of(path) and path.suffix.lower() not in skipped]
-        if found and parent == str(folder):
-            break
-    if not found:
-        raise InputError(f"the folder holds no logs; {_READABLE}")
-    examples = {_format_of(path): path.name for path in sorted(found, reverse=True)}
-    if len(examples) > 1:
+def _logs_in(root: Path) -> tuple[list[Path], list[str]]:
+    """The logs in the folder and in all those below, and the names of the other files."""
+    logs, others, folders, seen = [], [], [root], {root.resolve()}
+    for folder in folders:
+        for path in sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path)):
+            if path.name.startswith((".", "~$")) or path.resolve() in seen:
+                continue
+            seen.add(path.resolve())
+            # In a folder, a .txt file is a README and a .safetensors file a policy.
+            if _format_of(path) and not re.search(r"(txt|safetensors|(?<!zarr).zip)$", path.name):
+                logs.append(path)
+            elif path.is_dir():
+                folders.append(path)
+            elif path.name != "metadata.json":
+                others.append(path.relative_to(root).as_posix())
+    marks = lerobot.INFO, "data/metadata.json"  # The second is Minari's.
+    if sets := [str(f) for f in folders[1:] if any((f / mark).exists() for mark in marks)]:
         raise InputError(
-            f"the folder mixes formats ({', '.join(examples.values())}); keep one, or name a file"
+            f"holds whole data sets, which may differ; name one: {names.listing(sets)}"
         )
-    return found
-
-
-def _raise(error: OSError) -> None:
-    raise error
+    if not logs:
+        raise InputError(_conversion(others) or f"the folder holds no logs; {_READABLE}")
+    if len(examples := {_format_of(path): path.name for path in reversed(logs)}) > 1:
+        listing = ", ".join(examples.values())
+        raise InputError(f"the folder mixes formats ({listing}); keep one, or name a file")
+    return logs, others

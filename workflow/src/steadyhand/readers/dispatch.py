@@ -1,75 +1,62 @@
-"""`read`: demonstrations from a file or a folder, in any supported format."""
+"""`read`: demonstrations from a file, a folder or a DataFrame."""
 
 import logging
 import os
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.readers import names
 from steadyhand.readers.assembly import assemble
-from steadyhand.readers.copies import copies_of_previous_action
 from steadyhand.readers.discovery import discover
-from steadyhand.readers.formats.native import NativeFile
+from steadyhand.readers.formats.in_memory import StoredDemonstrations
+from steadyhand.readers.inference import unclear
+from steadyhand.readers.leaks import without_leaks
+from steadyhand.readers.log_file import Caution, blaming
 from steadyhand.readers.lookup import Names
-from steadyhand.readers.selection import Wishes, note_on_copies
+from steadyhand.readers.selection import Wishes
 
 logger = logging.getLogger(__name__)
 _SHORT = 10  # Rows. An episode with fewer says next to nothing about the noise's memory.
 
 
 def read(
-    path: str | os.PathLike[str], states: Names = None, actions: Names = None, episode: Names = None
+    path: str | os.PathLike[str] | pd.DataFrame,
+    states: Names = None,
+    actions: Names = None,
+    episode: Names = None,
+    by: Names = None,
 ) -> Demonstrations:
     """Read logs. docs/your-logs.md lists the formats; the result's `notes` say what was inferred.
 
-    `states`, `actions` and `episode` name columns or keys, as a list or one comma-separated string.
-    A name may also be a group (`obs`), the stem of numbered columns (`state`) or a pattern (`q*`).
+    The options name columns or keys, as a list or one comma-separated string. A name may also be
+    a group (`obs`), the stem of numbered columns (`state`) or a pattern (`q*`). `by` names the
+    column that says who made each episode, and fills the result's `groups`.
     """
-    path = Path(path).expanduser()
-    wishes = Wishes(states, actions, episode)
-    files = discover(path)
-    stored = files.get(path.name)
-    if isinstance(stored, NativeFile) and all(wish is None for wish in (states, actions, episode)):
-        return stored.demos
-    rows = assemble(files, wishes)
-    demos = Demonstrations(
-        rows.states, rows.actions, rows.lengths, rows.state_names, rows.action_names
-    )
+    files, wishes = discover(path), Wishes(states, actions, episode, by)
+    first = next(iter(files.values()))
+    if isinstance(first, StoredDemonstrations) and all(wish is None for wish in wishes[:4]):
+        return first.demos
+    demos, _, is_human, notes = assemble(files, wishes)
+    is_guess = actions is None and names.stem(demos.action_names[0])[0] not in names.ACTION
+    if is_guess and not np.ptp(demos.actions, axis=0).any():  # A setting, such as `control_rate`.
+        with blaming(first.path):
+            raise unclear("action", list(first.fields.values()))
     if states is None:
-        demos = _without_copies(demos)
-    cautions = [*demos.notes, *_note_on_short_episodes(demos.lengths)]
-    notes = [
-        f"State: {names.listing(demos.state_names)}.",
-        f"Action: {names.listing(demos.action_names)}.",
-        *rows.notes,
-    ]
-    for note in notes + cautions:
-        is_caution = note in cautions or "previous action" in note
-        logger.log(logging.WARNING if is_caution else logging.INFO, "%s", note)
-    return replace(demos, notes=(*notes, *cautions))
-
-
-def _without_copies(demos: Demonstrations) -> Demonstrations:
-    copies = copies_of_previous_action(demos)
-    if not copies:
-        return demos
-    if len(copies) == len(demos.state_names):
-        return replace(demos, notes=("The whole state equals the previous action.",))
-    return replace(
-        demos,
-        states=np.delete(demos.states, copies, axis=1),
-        state_names=tuple(name for at, name in enumerate(demos.state_names) if at not in copies),
-        notes=(note_on_copies([demos.state_names[column] for column in copies]),),
-    )
-
-
-def _note_on_short_episodes(lengths: np.ndarray) -> list[str]:
-    if not (short := (lengths < _SHORT).sum()):
-        return []
-    return [
-        f"Short episodes: {short} of {len(lengths)} with fewer than {_SHORT} rows, "
-        f"{(lengths == 1).sum()} with one row. They are kept, and no lag reaches past their ends."
-    ]
+        demos = without_leaks(demos, notes)
+    if is_human.any() and not is_human.all():
+        rows = np.flatnonzero(is_human)
+        starts = np.flatnonzero((np.diff(rows, prepend=-2) > 1) | (demos.step_of_row[rows] == 0))
+        demos = demos.regroup(rows, np.diff(starts, append=len(rows)))
+        share = f"{len(rows):,} of {len(is_human):,} rows"
+        notes.append(Caution(f"Only a person's interventions are kept, each an episode: {share}."))
+    if short := (demos.lengths < _SHORT).sum():
+        counts = f"{short} of {len(demos)} with fewer than {_SHORT} rows"
+        notes.append(Caution(f"Short episodes: {counts}, {sum(demos.lengths == 1)} with one row."))
+    roles = {"State": demos.state_names, "Action": demos.action_names}
+    notes = [*(f"{role}: {names.listing(columns)}." for role, columns in roles.items()), *notes]
+    for note in notes:
+        logger.log(logging.WARNING if isinstance(note, Caution) else logging.INFO, "%s", note)
+    return replace(demos, notes=tuple(map(str, notes)))

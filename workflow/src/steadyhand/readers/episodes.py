@@ -1,219 +1,193 @@
-"""Finding the episodes in a table, and the order of the rows in each."""
-
-from dataclasses import dataclass, field
+"""Finding the episodes in one file, and the order of the rows in each."""
 
 import numpy as np
 import pandas as pd
 
 from steadyhand.errors import InputError
 from steadyhand.readers import names
-from steadyhand.readers.cells import as_clock, as_floats
-from steadyhand.readers.log_file import LogFile, Table
+from steadyhand.readers.clocks import Clock, as_clock, follow
+from steadyhand.readers.log_file import Caution, Column, LogFile, as_floats
+from steadyhand.readers.selection import Selection
 
 _ASK = "name the episode column, or several that together tell episodes apart, with --episode"
 
 
-@dataclass(frozen=True)
-class Markers:
-    """The keys that say where episodes begin and end."""
-
-    ids: list[str] = field(default_factory=list)
-    clocks: list[str] = field(default_factory=list)  # Step numbers, then times.
-    ends: list[str] = field(default_factory=list)
-    starts: list[str] = field(default_factory=list)
-    successors: dict[str, str] = field(default_factory=dict)  # A state's key: its next state's.
-
-    @property
-    def number_keys(self) -> list[str]:
-        return [*self.clocks, *self.ends, *self.starts, *self.successors, *self.successors.values()]
-
-
-@dataclass
 class Episodes:
-    order: np.ndarray  # The table's rows, in episode order.
-    lengths: np.ndarray
-    labels: list[str]
-    clock: np.ndarray | None  # For each row of the table.
-    notes: list[str]
+    """Loads a file. `order` lists its rows by episode, and `firsts` marks where each starts."""
 
+    def __init__(self, file: LogFile, selection: Selection, one_of_many: bool) -> None:
+        self.file, self.selection, self.request = file, selection, selection.request
+        self.loaded = file.load(self.request)
+        self.notes: list[str] = []
+        if not (rows := len(self.cells(selection.states[0]))):
+            raise InputError("has no rows")
+        self.ids, codes = self._identify(rows)
+        self.order = np.argsort(codes, kind="stable")
+        self.has_ids = bool(selection.ids or (file.layout and not file.has_splits))
+        within = np.diff(codes[self.order]) == 0
+        self.clocks, borders = self._follow_clocks(codes)
+        borders |= self._returns(within)
+        borders |= self._flags(within, borders)
+        borders = {evidence: ends for evidence, ends in borders.items() if (ends & within).any()}
+        self.firsts = np.r_[True, np.any([~within, *borders.values()], axis=0)]
+        if borders and self.ids:  # Episodes that share an id follow each other as in the file.
+            first_rows = self.order[self.firsts][np.cumsum(self.firsts) - 1]
+            places = np.argsort(first_rows, kind="stable")
+            self.order, self.firsts = self.order[places], self.firsts[places]
+        unmarked = "one a file" if one_of_many else "nothing marks any, so all rows are one"
+        evidence = " and ".join([*self.ids, *borders])
+        self.notes.insert(0, f"Episodes: {f'by {evidence}' if evidence else unmarked}.")
 
-def find_markers(file: LogFile, ids: list[str], used: set[str]) -> Markers:
-    if file.layout:
-        return Markers(ids)
-    # As a state or an action, `t` is more likely a temperature or a throttle than the time.
-    scalars = [
-        key
-        for key, each in file.fields.items()
-        if each.width == 1 and each.kind in ("number", "text")
-        if not (key in used and key.lower() == "t")
-    ]
-    episode, session, steps, times, ends, starts = (
-        [key for key in scalars if names.called(pattern, key)]
-        for pattern in (
-            names.EPISODE,
-            names.SESSION,
-            names.STEP,
-            names.CLOCK,
-            names.END,
-            names.START,
+    def cells(self, column: Column) -> np.ndarray:
+        values = self.loaded.numbers[column.key]
+        return values[:, self.request.numbers[column.key].index(column.entry)]
+
+    def flag(self, key: str) -> np.ndarray:
+        values = as_floats(self.loaded.numbers[key][self.order, 0])
+        if not np.isfinite(values).all():
+            raise InputError(f"column {key} must be true or false in every row")
+        return values != 0
+
+    def titles(self, keys: dict[str, np.ndarray]) -> list[str]:
+        """For each episode, its values of these columns."""
+        parts = [map(str, values[self.order[self.firsts]]) for values in keys.values()]
+        return ["/".join(title) for title in zip(*parts, strict=True)]
+
+    def _identify(self, rows: int) -> tuple[dict[str, np.ndarray], np.ndarray]:
+        labels, selection = self.loaded.labels, self.selection
+        ids = {key: labels[key] for key in selection.groups + selection.ids}
+        for key, values in ids.items():
+            if (blank := pd.isna(values)).any():
+                place = self.file.locate(int(blank.argmax()))
+                raise InputError(f"column {key} names no episode{place}")
+        if self.file.layout and self.loaded.episodes is not None:
+            ids = {self.file.layout: self.loaded.episodes} | ids
+        codes = _codes(ids, rows)
+        for key in reversed(selection.owners):
+            if not pd.isna(labels[key]).any():
+                finer = _codes({key: labels[key]} | ids, rows)
+                if codes.max() < finer.max() < rows / 2:
+                    ids, codes = {key: labels[key]} | ids, finer
+        return ids, codes
+
+    def _follow_clocks(self, codes: np.ndarray) -> tuple[list[Clock], dict[str, np.ndarray]]:
+        """The columns that are clocks. The first puts the rows in order, and may end episodes."""
+        clocks: list[Clock] = []
+        borders = {}
+        for key in self.selection.clocks:
+            clock = as_clock(self.file.fields[key], cells := self.loaded.numbers[key][:, 0])
+            is_valid = np.isfinite(clock.values)
+            if is_valid.any() and not (is_valid.all() or clocks or self.file.layout):
+                place = (
+                    f"{str(cells[is_valid.argmin()])!r:.60}{self.file.locate(is_valid.argmin())}"
+                )
+                raise InputError(f"column {key} has {place}, not a step or time")
+            # A `timestep` of 0.02 is a duration, not a count.
+            is_duration = names.called(names.STEP, key) and (clock.values[is_valid] % 1).any()
+            if not is_valid.all() or not clock.values.any() or is_duration:
+                continue
+            if clocks:
+                clocks.append(clock)
+            elif reading := follow(clock, codes, self.order, self.has_ids):
+                self.order, borders[f"restarts of {key}"], note = reading
+                self.notes += [note] if note else []
+                clocks.append(clock)
+            elif self.file.layout or self._moves_smoothly(codes):
+                self.notes.append(f"{key} is no clock, so the rows keep their order.")
+            else:
+                raise InputError(
+                    f"{key} repeats or runs backwards; put the rows in order, or {_ASK}"
+                )
+        return clocks, borders
+
+    def _moves_smoothly(self, codes: np.ndarray) -> bool:
+        """Whether the states show the rows to be in order: each is like the one before."""
+        rows = self.order[:100_000]
+        states = pd.DataFrame(
+            {c.name: as_floats(self.cells(c)[rows]) for c in self.selection.states}
         )
-    )
-    episode = [key for key in episode if key not in used]
-    if ids or episode:
-        # Flags are no evidence here: some logs raise `done` on every successful step.
-        return Markers(ids or session + episode, steps + times)
-    return Markers([], steps + times, ends, starts, _successors(file, used))
+        states -= states.groupby(codes[rows]).transform("mean")
+        likeness = (states * states.shift()).sum() / (states**2).sum()
+        return bool(likeness.max() > max(0.2, 4 / len(rows) ** 0.5))
 
+    def _returns(self, within: np.ndarray) -> dict[str, np.ndarray]:
+        """An id that comes back after a block of other rows names a new episode."""
+        leaps = np.diff(self.order) != 1
+        returns = within & leaps
+        if returns.any() and self.clocks:  # Unless its clock simply runs on.
+            gaps = np.diff(self.clocks[0].values[self.order])
+            returns &= gaps > 10 * np.median(gaps[within]) + 10 * gaps[gaps > 0].min(initial=np.inf)
+        if returns.any() and np.median(np.diff(np.flatnonzero(np.r_[True, leaps, True]))) < 5:
+            self.notes.append("Episodes were interleaved; rows with the same id were joined.")
+            return {}
+        return {"where an id comes back": returns}
 
-def _successors(file: LogFile, used: set[str]) -> dict[str, str]:
-    """Pairs such as `obs_0` and `next_obs_0`, or `s` and `s_next`."""
-    numbers = {names.words(key): each for key, each in file.fields.items() if each.kind == "number"}
-    pairs = {}
-    for spelling, successor in numbers.items():
-        rest = tuple(word for word in spelling if word != "next")
-        state = numbers.get(rest) if rest and rest != spelling else None
-        if not state or state.shape != successor.shape or rest[0] in names.ACTION:
-            continue
-        if state.key in used or rest[0] in names.OBSERVATION:
-            pairs[state.key] = successor.key
-    return pairs
+    def _flags(self, within: np.ndarray, known: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+        firm, lasting = {}, {}
+        for key in self.selection.flags:
+            if not (raised := self.flag(key)).any():
+                continue
+            # A flag that stays up marks success, and ends an episode only if nothing else does.
+            if 2 * (raised[1:] & raised[:-1]).sum() >= raised.sum():
+                lasting[key] = raised[:-1] & ~raised[1:]
+            else:
+                firm[key] = raised[1:] if names.called(names.START, key) else raised[:-1]
+        if successors := self.selection.successors:
+            name = names.listing(dict.fromkeys(column.key for column in successors.values()))
+            breaks = np.zeros_like(within)
+            for state, successor in successors.items():
+                now = as_floats(self.cells(state)[self.order[1:]])
+                expected = as_floats(self.cells(successor)[self.order[:-1]])
+                breaks |= np.abs(now - expected) > 1e-6 * np.abs(now)  # One may be float32.
+            unflagged = ~np.any([~within, *known.values(), *firm.values()], axis=0)
+            if breaks[unflagged].sum() > max(2, unflagged.sum() / 2):
+                raise InputError(
+                    f"most rows' {name} is not the state of the row below; "
+                    "steadyhand needs consecutive steps, not shuffled transitions"
+                )
+            firm[f"breaks in {name}"] = breaks
+        if lasting and (firm or any(ends.any() for ends in known.values())):
+            self.notes.append(f"{names.listing(lasting)} stays true, so it ends no episode.")
+            return firm
+        return firm | lasting
 
-
-def split(file: LogFile, table: Table, markers: Markers, one_of_many: bool) -> Episodes:
-    """`one_of_many` says that the file lies in a folder of logs, so may well be one episode."""
-    key, clock = _first_clock(file, table, markers.clocks)
-    ids = {key: table.labels[key] for key in markers.ids}
-    if table.episodes is not None and file.layout:
-        ids = {file.layout: table.episodes, **ids}
-    if not ids:
-        return _by_position(table, markers, key, clock, one_of_many)
-
-    codes, labels = _codes(file, ids)
-    order = np.argsort(codes, kind="stable")
-    notes = [f"Episodes: by {' and '.join(ids)}."]
-    if clock is None and np.count_nonzero(np.diff(codes)) >= len(labels):
-        notes.append("Episodes were interleaved; rows with the same id were joined in file order.")
-    if clock is not None:
-        within = np.diff(codes[order]) == 0
-        shuffled = (np.diff(clock[order])[within] < 0).any()
-        if shuffled:
-            order = np.lexsort((clock, codes))
-            notes.append(f"Rows were sorted by {key}.")
-        ticks = np.diff(clock[order])
-        # A coarse clock may repeat a time, but then it cannot put rows in order.
-        if (ties := within & (ticks == 0)).any() and (shuffled or names.called(names.STEP, key)):
-            row = order[ties.argmax() + 1]
-            raise InputError(
-                f"episode {labels[codes[row]]} has {key} {clock[row]:.15g} twice"
-                f"{file.locate(row)}; remove the repeat, or {_ASK}"
+    def drop_final_states(self) -> None:
+        """An episode's last row may record only the state reached: with no action, or flagged."""
+        last = np.flatnonzero(np.r_[self.firsts[1:], True] & ~self.firsts)
+        is_bare = np.full(len(last), bool(self.selection.actions))
+        for column in self.selection.actions:
+            is_bare &= np.isnan(as_floats(self.cells(column)[self.order[last]]))
+        for key in self.selection.last:
+            is_bare |= self.flag(key)[last]
+        if is_bare.any():
+            self.order, self.firsts = (
+                np.delete(a, last[is_bare]) for a in (self.order, self.firsts)
             )
-        notes += _note_on_gaps(ticks[within], key)
-    return Episodes(order, np.bincount(codes), labels, clock, notes)
+            flagged = "".join(f" (as `{key}` says)" for key in self.selection.last)
+            self.notes.append(f"Rows that end an episode and have no action{flagged} were dropped.")
+
+    def gaps(self, clock: Clock | None, is_repeat: np.ndarray) -> np.ndarray:
+        """Each row's time since the row before. NaN where that is unknown, or the row a repeat."""
+        if clock is None:
+            return np.full(len(self.order), np.nan)
+        gaps = np.where(self.firsts, np.nan, np.diff(clock.values[self.order], prepend=0))
+        if (ties := gaps == 0).any():
+            if names.called(names.STEP, clock.key) and (ties & ~is_repeat).mean() > 0.3:
+                place = self.file.locate(self.order[(ties & ~is_repeat).argmax()])
+                raise InputError(
+                    f"different rows of one episode share a {clock.key}{place}; {_ASK}"
+                )
+            self.notes.append(Caution(f"Some rows repeat the {clock.key} before; all are kept."))
+        return np.where((gaps < 0) | (ties & is_repeat), np.nan, gaps)
 
 
-def _first_clock(file: LogFile, table: Table, keys: list[str]) -> tuple[str, np.ndarray | None]:
-    for key in keys:
-        clock = as_clock(table.numbers[key])
-        if clock is None or np.isnan(clock).all():
-            continue
-        if not np.isfinite(clock).all():
-            row = int(np.isfinite(clock).argmin())
-            cell = str(table.numbers[key][row])
-            raise InputError(f"column {key} has {cell!r:.60}{file.locate(row)}, not a step or time")
-        # A `timestep` of 0.02 is a duration, not a count.
-        is_duration = names.called(names.STEP, key) and (clock % 1).any()
-        if np.ptp(clock) > 0 and not is_duration:
-            return key, clock
-    return "", None
-
-
-def _codes(file: LogFile, ids: dict[str, np.ndarray]) -> tuple[np.ndarray, list[str]]:
+def _codes(ids: dict[str, np.ndarray], rows: int) -> np.ndarray:
     """Number the episodes: whole-number ids in their order, other ids as they first appear."""
-    combined = np.zeros(1, dtype=np.int64)
-    for key, values in ids.items():
+    combined = np.zeros(rows, dtype=np.int64)
+    for values in ids.values():
         codes, distinct = pd.factorize(values)
-        if (codes < 0).any():
-            raise InputError(f"column {key} names no episode{file.locate(int(codes.argmin()))}")
-        texts = pd.Series(distinct).astype(str)
-        if texts.str.fullmatch(r"-?[0-9]{1,18}(\.0*)?").all():
+        if (texts := pd.Series(distinct).astype(str)).str.fullmatch(r"-?[0-9]{1,18}(\.0*)?").all():
             whole = texts.str.replace(r"\..*", "", regex=True).astype(np.int64)
             codes = np.unique(whole, return_inverse=True)[1][codes]
-        _, first, combined = np.unique(
-            combined * len(distinct) + codes, return_index=True, return_inverse=True
-        )
-    parts = [map(str, values[first]) for values in ids.values()]
-    return combined, ["/".join(label) for label in zip(*parts, strict=True)]
-
-
-def _by_position(
-    table: Table, markers: Markers, key: str, clock: np.ndarray | None, one_of_many: bool
-) -> Episodes:
-    order = np.arange(len(next(iter(table.numbers.values()))))
-    notes = []
-    borders: dict[str, np.ndarray] = {}  # For each kind of evidence, the rows that end an episode.
-    if clock is not None:
-        spacing = np.diff(np.sort(clock))
-        if (np.diff(clock) < 0).any() and spacing.max() < 2.5 * spacing.min():
-            order = np.argsort(clock)  # One even sequence of distinct values is one run, shuffled.
-            notes.append(f"Rows were sorted by {key}.")
-        else:
-            borders[f"restarts of {key}"] = _restarts(clock, key)
-    for flag in markers.ends + markers.starts:
-        values = as_floats(table.numbers[flag]).ravel()[order]
-        if not np.isfinite(values).all():
-            raise InputError(f"column {flag} must be true or false in every row")
-        raised = values != 0
-        if one_of_many:  # A flag that stays up to the end of an episode's file marks its success.
-            raised &= ~np.logical_and.accumulate(raised[::-1])[::-1]
-        borders[flag] = raised[:-1] if flag in markers.ends else raised[1:]
-    if markers.successors:
-        flagged = np.any([np.zeros(len(order) - 1, bool), *borders.values()], axis=0)
-        name = names.listing(markers.successors.values())
-        borders[f"breaks in {name}"] = _breaks(table, markers, order, flagged)
-
-    borders = {evidence: rows for evidence, rows in borders.items() if rows.any()}
-    ends = np.any([np.zeros(len(order) - 1, bool), *borders.values()], axis=0)
-    lengths = np.diff([0, *(np.flatnonzero(ends) + 1), len(order)])
-    if borders:
-        notes.insert(0, f"Episodes: by {' and '.join(borders)}.")
-    elif one_of_many:
-        notes.insert(0, "Episodes: one a file.")
-    else:
-        notes.insert(0, "Episodes: nothing marks any, so all rows are one (see --episode).")
-    if clock is not None:
-        notes += _note_on_gaps(np.diff(clock[order])[~ends], key)
-    return Episodes(order, lengths, [str(n) for n in range(len(lengths))], clock, notes)
-
-
-def _restarts(clock: np.ndarray, key: str) -> np.ndarray:
-    ticks = np.diff(clock)
-    back = ticks <= 0 if names.called(names.STEP, key) else ticks < 0
-    # Going back to anywhere but the beginning could as well be rows out of order.
-    tick = np.median(ticks[ticks > 0]) if (ticks > 0).any() else 0.0
-    if (clock[1:][back] > clock.min() + 1.5 * tick).any():
-        raise InputError(f"{key} repeats or runs backwards without restarting; {_ASK}")
-    return back
-
-
-def _breaks(table: Table, markers: Markers, order: np.ndarray, flagged: np.ndarray) -> np.ndarray:
-    """The rows whose recorded next state is not the next row's state."""
-    breaks = np.zeros(len(order) - 1, bool)
-    for key, successor in markers.successors.items():
-        state, following = (
-            as_floats(table.numbers[each]).reshape(len(order), -1) for each in (key, successor)
-        )
-        for column in range(state.shape[1]):
-            now, expected = state[order[1:], column], following[order[:-1], column]
-            breaks |= np.abs(now - expected) > 1e-6 * np.abs(now)  # One may be float32.
-    if breaks[~flagged].sum() > max(2, (~flagged).sum() / 2):
-        raise InputError(
-            f"most rows' {names.listing(markers.successors.values())} is not the state of the "
-            "row below; steadyhand needs consecutive steps, not shuffled transitions"
-        )
-    return breaks
-
-
-def _note_on_gaps(ticks: np.ndarray, key: str) -> list[str]:
-    if ticks.size and ticks.min() > 0 and (ticks > 1.9 * np.median(ticks)).any():
-        return [f"There are gaps in {key}; the rows on either side count as consecutive."]
-    return []
+        combined = pd.factorize(combined * len(distinct) + codes, sort=True)[0]
+    return combined

@@ -1,33 +1,16 @@
 """Finding the columns that a user names."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
-from typing import NamedTuple
 
 from steadyhand.errors import InputError
 from steadyhand.readers import names
-from steadyhand.readers.limits import MAX_COLUMNS
-from steadyhand.readers.log_file import Field
+from steadyhand.readers.log_file import Column, Field
 
 Names = str | Sequence[str] | None  # One string may hold several names, with commas between.
-OPTIONS = {"state": "--states", "action": "--actions", "episode": "--episode"}
 
 
-class Column(NamedTuple):
-    name: str
-    key: str
-    entry: int  # Its place in a row of the field.
-
-
-def columns_of(fields: Sequence[Field]) -> list[Column]:
-    return [
-        Column(name, field.key, entry)
-        for field in fields
-        for entry, name in enumerate(field.columns)
-    ]
-
-
-def find(wanted: str | Sequence[str], fields: dict[str, Field], role: str) -> list[Column]:
+def find(wanted: str | Sequence[str], fields: dict[str, Field], option: str) -> list[Column]:
     """The columns that keys, column names, groups or wildcards stand for, in the order given."""
     if isinstance(wanted, str):
         wanted = [wanted] if wanted in fields else [name.strip() for name in wanted.split(",")]
@@ -36,22 +19,22 @@ def find(wanted: str | Sequence[str], fields: dict[str, Field], role: str) -> li
         for key, field in fields.items()
         # A long vector such as `depth_scan` may only look like an image: the user knows.
         if field.kind in ("number", "text")
-        or (key in wanted and len(field.shape) == 1 and field.width <= MAX_COLUMNS)
+        or (len(field.shape) == 1 and field.width < 10**5 and key in str(wanted))
     }
-    columns = columns_of(list(usable.values()))
+    columns = [column for field in usable.values() for column in field.columns]
     by_name = {column.name: column for column in columns}
     found: list[Column] = []
     missing = []
     for name in filter(None, map(str, wanted)):
         if name in fields and name not in usable:
-            raise InputError(f"{name} cannot be the {role}: {describe([fields[name]])}")
+            raise InputError(f"{name} cannot serve as --{option}: {describe([fields[name]])}")
         matches = [by_name[name]] if name in by_name else _matches(name, columns)
         found += matches
         missing += [] if matches else [name]
     if missing or not found:
         raise InputError(
-            f"no {role} column named {names.listing(missing)}; choose with {OPTIONS[role]} "
-            f"from {describe(list(fields.values()))}"
+            f"no {option.removesuffix('s')} column named {names.listing(missing)}; "
+            f"choose with --{option} from {describe(fields.values())}"
         )
     return list(dict.fromkeys(found))
 
@@ -75,13 +58,12 @@ def _matches(name: str, columns: list[Column]) -> list[Column]:
     return []
 
 
-def describe(fields: Sequence[Field]) -> str:
+def describe(fields: Iterable[Field]) -> str:
     """Keys for a message, with the reason why one cannot be a state or an action."""
     remarks = {
-        "number": "",
         "text": " (text)",
         "image": " (an image, or over the limit on columns)",
         "pickle": " (pickled, so never loaded)",
         "other": " (not numbers)",
     }
-    return names.listing(field.key + remarks[field.kind] for field in fields)
+    return names.listing(field.key + remarks.get(field.kind, "") for field in fields)

@@ -1,265 +1,254 @@
-"""Named arrays, in HDF5 or npz: the four ways in which people lay episodes out in them."""
+"""Named arrays, in HDF5, npz, Zarr or MATLAB: the ways in which people lay episodes out in them."""
 
+import math
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from itertools import starmap
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
 import numpy as np
 
 from steadyhand.errors import InputError
-from steadyhand.readers import names
-from steadyhand.readers.formats.final_states import check_length, step_rows
-from steadyhand.readers.limits import MAX_ROWS
-from steadyhand.readers.log_file import Field, Kind, LogFile, Request, Table
+from steadyhand.readers import limits, names
+from steadyhand.readers.log_file import Caution, Field, Kind, Loaded, LogFile, Request, check_length
 
+# Opens a file. `get(key)` then gives an array that has `shape` and `dtype` and can be sliced.
+Opener = Callable[[], AbstractContextManager[Any]]
 _LENGTHS = re.compile("(episode|ep|traj|trajectory|seq|path)?(lengths?|lens)")
 _BORDERS = re.compile("indices|episode(ends|starts)")  # Row numbers at which episodes meet.
 _MASK = re.compile("masks?|valid")
+_EPISODE = rf"(?:{names.TAKE})?[-_ ]?\d+"
 
 
-class Store(Protocol):
-    """An open file. An array has `shape` and `dtype`, and `array[()]` reads it."""
-
-    def __getitem__(self, key: str) -> Any: ...
-
-
-Opener = Callable[[Path], AbstractContextManager[Store]]
-
-
-class Header(NamedTuple):
-    shape: tuple[int, ...]
-    kind: Kind
-    is_bytes: bool = False
-
-    @classmethod
-    def of(cls, array: Any, objects: Kind) -> "Header":
-        """`objects` is what Python objects mean in this format."""
-        kinds: dict[str, Kind] = {"O": objects, "S": "text", "U": "text"}
-        kind = "number" if array.dtype.kind in "biuf" else kinds.get(array.dtype.kind, "other")
-        return cls(array.shape or (), kind, array.dtype == np.uint8)
-
-    def field(self, key: str, leading_axes: int = 1) -> Field:
-        if self.kind == "number" and len(self.shape) >= leading_axes:
-            return Field.of_numbers(key, self.shape[leading_axes:], self.is_bytes)
-        is_column = len(self.shape) == leading_axes
-        return Field(key, self.kind if is_column or self.kind == "pickle" else "other")
+def _shape(array: Any) -> tuple[int, ...]:
+    return getattr(array, "shape", None) or ()
 
 
 class ArrayFile(LogFile):
-    def __init__(self, path: Path, opener: Opener, headers: dict[str, Header]) -> None:
+    axes = 1  # Those that count rows.
+
+    def __init__(self, path: Path, opener: Opener, arrays: dict[str, Any], prefix: str) -> None:
+        """Keys under `prefix` lose it, and the others start with a slash."""
         super().__init__(path)
-        self.opener, self.headers = opener, headers
-        self.fields = {key: header.field(key) for key, header in headers.items()}
+        self.opener = opener
+        self.keys = {
+            (k.removeprefix(prefix) if k.startswith(prefix) else f"/{k}"): k for k in arrays
+        }
+        self.shapes = {key: _shape(arrays[k]) for key, k in self.keys.items()}
+        self.fields = {key: self._field(key, arrays[k]) for key, k in self.keys.items()}
 
-    def count_rows(self, key: str) -> int:
-        return self.headers[key].shape[0]
+    def _field(self, key: str, array: Any) -> Field:
+        if len(shape := self.shapes[key]) < self.axes:
+            return Field(key, "pickle" if getattr(array, "dtype", None) == "O" else "other")
+        dtype, hints = array.dtype, array.dtype.metadata or {}  # h5py leaves these.
+        is_text = dtype.kind in "SUT" or hints.get("vlen") in (str, bytes)
+        kind: Kind = (
+            "text" if is_text and dtype.itemsize < 1024 and not shape[self.axes :] else "other"
+        )
+        field = Field(key, "pickle" if dtype == "O" and not hints else kind)
+        if dtype.kind in "biufmM":
+            field = Field.of_numbers(key, shape[self.axes :], dtype == np.uint8)
+        field.rows = shape[self.axes - 1]
+        return field
 
-    def _table(self, request: Request, read: Callable[[str], np.ndarray]) -> Table:
-        labels = {key: read(key).ravel() for key in request.labels}
+    def count_rows(self, key: str, columns: int) -> int:
+        return math.prod(self.shapes[key][: self.axes])
+
+    def _take(self, array: Any, entries: list[int]) -> np.ndarray:
+        """These entries of each row, read in blocks so that the others never fill the memory."""
+        shape, chunk = array.shape, getattr(array, "chunks", None) or (1,)
+        limits.check("numbers in one compressed chunk", math.prod(chunk), limits.MAX_VALUES)
+        rows = max(1, 2**21 // math.prod(shape[1:]) // chunk[0]) * chunk[0]
+        low, high, across = 0, math.prod(shape[self.axes :]), []
+        if len(shape) == 2 and self.axes == 1:
+            across = [slice(low := min(entries), high := max(entries) + 1)]
+        blocks = (array[slice(at, at + rows), *across] for at in range(0, shape[0], rows))
+        places = np.array(entries) - low
+        return np.concatenate([block.reshape(-1, high - low)[:, places] for block in blocks])
+
+    def _loaded(self, request: Request, read: Callable[..., np.ndarray], episodes: Any) -> Loaded:
+        labels = {key: read(key, [0])[:, 0] for key in request.labels}
         for key, values in labels.items():
-            if values.dtype.kind in "SO":
-                labels[key] = np.array([value.decode() for value in values], dtype=object)
-        return Table({key: read(key) for key in request.numbers}, labels)
+            if isinstance(values[0], bytes):
+                labels[key] = np.array(
+                    [v.decode(errors="backslashreplace") for v in values], object
+                )
+        return Loaded({key: read(key, at) for key, at in request.numbers.items()}, labels, episodes)
 
 
-class Flat(ArrayFile):
-    """All episodes end to end, with ids or flags among the arrays, as in D4RL."""
+class EndToEnd(ArrayFile):
+    """All episodes in one run of rows. `layout` names the array of their lengths or borders."""
 
-    def load(self, request: Request) -> Table:
-        steps = self.count_rows(request.anchor)
-        for key in (*request.numbers, *request.labels):
-            if (rows := self.count_rows(key)) - steps not in (0, 1):
-                raise InputError(f"{key} has {rows} rows, but {request.anchor} has {steps}")
-        with self.opener(self.path) as store:
-            return self._table(request, lambda key: store[key][()][:steps])
-
-
-class Indexed(ArrayFile):
-    """All episodes end to end, with their lengths or borders in one short array."""
-
-    def __init__(self, path: Path, opener: Opener, headers: dict[str, Header], index: str) -> None:
-        super().__init__(path, opener, {key: each for key, each in headers.items() if key != index})
-        self.layout = self.index = index
-
-    def load(self, request: Request) -> Table:
-        total = self.count_rows(request.anchor)
-        with self.opener(self.path) as store:
-            steps = index = store[self.index][()].astype(np.int64)
-            if not names.called(_LENGTHS, self.index.rpartition("/")[2]):
-                steps = np.diff([0, *index[(index != 0) & (index != total)], total])
+    def load(self, request: Request) -> Loaded:
+        if not (total := self.fields[request.anchor].rows):
+            raise InputError("has no rows")
+        with self.opener() as store:
+            steps = np.array([total])
+            if self.layout:
+                steps = index = self._take(store.get(self.keys[self.layout]), [0])[:, 0].astype(int)
+                if not names.called(_LENGTHS, self.layout.rpartition("/")[2]):
+                    steps = np.diff([0, *index[(index != 0) & (index != total)], total])
             if steps.sum() != total or (steps < 0).any():
-                raise InputError(f"{self.index} does not fit the {total} rows of {request.anchor}")
-            episodes = [str(number) for number in range(len(steps))]
+                raise InputError(f"{self.layout} does not fit the {total} rows of {request.anchor}")
 
-            def read(key: str) -> np.ndarray:
-                if (rows := self.count_rows(key)) not in (total, total + len(steps)):
-                    raise InputError(
-                        f"{key} has {rows} rows for {total} of {request.anchor} in {len(steps)} "
-                        "episodes; expected as many, or one more an episode"
-                    )
-                keep = step_rows(key, steps + (rows > total), request.anchor, steps, episodes)
-                return store[key][()][keep]
+            def read(key: str, entries: list[int]) -> np.ndarray:
+                array = store.get(self.keys[key])
+                if (rows := array.shape[0]) not in (total, total + len(steps)):
+                    counts = f"{key} has {rows} rows, but {request.anchor} has {total}"
+                    raise InputError(f"{counts}; expected as many, or one more an episode")
+                values = self._take(array, entries)
+                return values if rows == total else np.delete(values, np.cumsum(steps + 1) - 1, 0)
 
-            table = self._table(request, read)
-        table.episodes = np.repeat(np.arange(len(steps)), steps)
-        return table
+            return self._loaded(request, read, np.repeat(np.arange(len(steps)), steps))
 
 
 class Stacked(ArrayFile):
     """Arrays of (episodes, steps, columns), perhaps padded, with lengths or a mask."""
 
-    def __init__(self, path: Path, opener: Opener, headers: dict[str, Header]) -> None:
-        super().__init__(path, opener, headers)
-        found = (key for key in headers if names.called(_LENGTHS, key) or names.called(_MASK, key))
-        self.index = next(found, None)
-        self.layout = "the first axis" + (f" and {self.index}" if self.index else "")
-        self.fields = {k: each.field(k, 2) for k, each in headers.items() if k != self.index}
+    axes, layout = 2, "the first axis"
 
-    def count_rows(self, key: str) -> int:
-        episodes, steps, *_ = self.headers[key].shape
-        return episodes * steps
+    def load(self, request: Request) -> Loaded:
+        episodes, steps, *_ = self.shapes[request.anchor]
+        index = next((k for k in self.keys for p in (_LENGTHS, _MASK) if names.called(p, k)), None)
+        real = np.ones((episodes, steps), bool)
+        with self.opener() as store:
 
-    def load(self, request: Request) -> Table:
-        episodes, steps, *_ = self.headers[request.anchor].shape
-        with self.opener(self.path) as store:
-            real = np.ones((episodes, steps), bool)
-            if self.index and names.called(_MASK, self.index):
-                real = store[self.index][()][:, :steps].reshape(episodes, steps) != 0
-            elif self.index:
-                real = np.arange(steps) < store[self.index][()].reshape(episodes, 1)
-
-            def read(key: str) -> np.ndarray:
-                shape = self.headers[key].shape
-                if shape[0] != episodes:
+            def read(key: str, entries: list[int]) -> np.ndarray:
+                if (shape := self.shapes[key])[0] != episodes:
                     raise InputError(f"{key} has {shape[0]} episodes, not {episodes}")
-                check_length(key, shape[1], request.anchor, steps, "0")
-                return store[key][()][:, :steps][real]
+                check_length(key, shape[1], request.anchor, steps, 0)
+                values = self._take(store.get(self.keys[key]), entries)
+                return values.reshape(*shape[:2], -1)[:, :steps][real]
 
-            table = self._table(request, read)
-            if not self.index:
-                self._refuse_padding(store, table, steps)
-        table.episodes = np.nonzero(real)[0]
-        return table
-
-    def _refuse_padding(self, store: Store, table: Table, steps: int) -> None:
-        last_rows = [part[steps - 1 :: steps] for part in table.numbers.values()]
-        count = len(last_rows[0])
-        padded = ~np.column_stack([rows.reshape(count, -1) for rows in last_rows]).any(1)
-        for key, header in self.headers.items():
-            if names.called(names.END, key) and header.shape[:2] == (count, steps):
-                padded |= store[key][()][:, :-1].reshape(count, -1).any(1)
+            if index and names.called(_MASK, index):
+                real = read(index, [0]).reshape(episodes, steps) != 0
+            elif index and math.prod(self.shapes[index]) == episodes:
+                real = np.arange(steps) < store.get(self.keys[index])[:episodes,].reshape(-1, 1)
+            loaded = self._loaded(request, read, np.nonzero(real)[0])
+            if index:
+                self.layout = f"{self.layout} and {self.fields.pop(index).key}"
+                return loaded
+            data = [
+                v for k, v in loaded.numbers.items() if self.fields[k].shape or k == request.anchor
+            ]
+            padded = ~np.column_stack([values[steps - 1 :: steps] for values in data]).any(1)
+            for key, shape in self.shapes.items():
+                if names.called(names.END, key) and shape[:2] == (episodes, steps):
+                    padded |= read(key, [0]).reshape(episodes, steps)[:, :-1].any(1)
         if padded.any():
             raise InputError(
                 f"episode {padded.argmax()} of (episodes, steps, columns) ends early or is padded "
                 "with zeros; add an array `lengths` with each episode's number of steps"
             )
+        return loaded
 
 
 class Grouped(ArrayFile):
-    """Arrays of its own for each episode, as in Minari and robomimic."""
+    """Arrays of its own for each episode, as in Minari and robomimic, or for each split."""
 
     layout = "the file's groups"
+    groups: dict[str, tuple[str, str]]  # For each, what goes before and after a key.
+    hollow: set[str]  # Those that hold no arrays.
 
-    def __init__(
-        self,
-        path: Path,
-        opener: Opener,
-        headers: dict[str, Header],
-        episodes: dict[str, tuple[str, str]],
-    ) -> None:
-        """`episodes` gives what goes before and after a key; `headers` describes the first."""
-        super().__init__(path, opener, headers)
-        self.episodes = episodes
-
-    def _array(self, store: Store, episode: str, key: str) -> Any:
-        try:
-            array = store[key.join(self.episodes[episode])]
-        except KeyError:
-            raise InputError(f"episode {episode} has no {key}") from None
-        shape, expected = getattr(array, "shape", None), self.headers[key].shape
-        if not shape or (shape[1:] != expected[1:] and shape[0]):
-            raise InputError(
-                f"episode {episode} has {key} of shape {shape}, but the first has {expected}"
-            )
+    def _array(self, store: Any, group: str, key: str) -> Any:
+        array, expected = store.get(key.join(self.groups[group])), self.shapes[key]
+        if not (shape := _shape(array)):
+            raise InputError(f"episode {group} has no {key}")
+        if shape[1:] != expected[1:] and shape[0]:
+            raise InputError(f"episode {group} has {key} of shape {shape}, but others {expected}")
         return array
 
-    def count_rows(self, key: str) -> int:
-        with self.opener(self.path) as store:
-            return sum(self._array(store, episode, key).shape[0] for episode in self.episodes)
+    def count_rows(self, key: str, columns: int) -> int:
+        with self.opener() as store:
+            filled = (group for group in self.groups if group not in self.hollow)
+            self.lengths = {group: self._array(store, group, key).shape[0] for group in filled}
+        return sum(self.lengths.values())
 
-    def load(self, request: Request) -> Table:
-        keys = list(dict.fromkeys([request.anchor, *request.numbers, *request.labels]))
-        parts: dict[str, list[np.ndarray]] = {key: [] for key in keys}
-        with self.opener(self.path) as store:
-            for episode in self.episodes:
-                arrays = {key: self._array(store, episode, key) for key in keys}
-                steps = arrays[request.anchor].shape[0]
-                for key, array in arrays.items():
-                    check_length(key, array.shape[0], request.anchor, steps, episode)
-                    parts[key].append(array[()][:steps].reshape(steps, self.fields[key].width))
-        table = self._table(request, lambda key: np.concatenate(parts[key]))
-        labels = np.array(list(self.episodes), dtype=object)
-        lengths = np.array([len(part) for part in parts[request.anchor]])
-        table.episodes = np.repeat(labels, lengths)
-        if not lengths.all():
-            table.notes.append(f"Left out, with no steps: {names.listing(labels[lengths == 0])}.")
-        return table
+    def load(self, request: Request) -> Loaded:
+        lengths = {group: steps for group, steps in self.lengths.items() if steps}
+        if empty := [group for group in self.groups if group not in lengths]:
+            self.notes.append(
+                Caution(f"Left out, with no steps: {names.listing(empty, 10, 'in all')}.")
+            )
+        with self.opener() as store:
+
+            def read(key: str, entries: list[int]) -> np.ndarray:
+                parts = []
+                for group, steps in lengths.items():
+                    array = self._array(store, group, key)
+                    check_length(key, array.shape[0], request.anchor, steps, group)
+                    parts.append(self._take(array, entries)[:steps])
+                return np.concatenate(parts)
+
+            episodes = np.repeat(np.array(list(lengths), object), list(lengths.values()))
+            return self._loaded(request, read, episodes)
 
 
-def arrange(path: Path, opener: Opener, headers: dict[str, Header]) -> LogFile:
+def arrange(path: Path, opener: Opener, keys: list[str]) -> LogFile:
     """Recognise the layout from the arrays' names and shapes."""
-    if not headers:
+    if not keys:
         raise InputError("holds no arrays")
-    if episodes := _numbered(headers):
-        before, after = next(iter(episodes.values()))
-        first = {
-            key[len(before) : len(key) - len(after)]: header
-            for key, header in headers.items()
-            if _split_number(key)[1:] == (before, after)
-        }
-        return Grouped(path, opener, first, episodes)
-    shapes = {key: each.shape for key, each in headers.items() if each.kind == "number"}
-    main = [shape for key, shape in shapes.items() if names.has_role(key)]
+    with opener() as store:
+        affixes = _affixes(keys, store)
+        if len(affixes) > 1 or re.search(r"\d", "".join(affixes[0])):
+            return _grouped(path, opener, keys, store, affixes)
+        arrays, prefix = {key: store.get(key) for key in keys}, affixes[0][0]
+        file, stacked = (kind(path, opener, arrays, prefix) for kind in (EndToEnd, Stacked))
+    shapes = {k: file.shapes[k] for k, f in file.fields.items() if f.kind in ("number", "image")}
+    main = [shape for key, shape in shapes.items() if key.lower() in names.ROLE]
     main = main or [shape for shape in shapes.values() if len(shape) > 1]
     cube = next((shape for shape in main if len(shape) == 3 and shape[1] > 1), None)
-    if cube and all(len(shape) > 1 and abs(shape[1] - cube[1]) <= 1 for shape in main):
-        # (rows, 3, 2) beside (rows, 2) is more likely three points a row than three steps.
-        is_points = cube[1] <= 4 and min(map(len, main)) == 2
-        if not is_points:
-            return Stacked(path, opener, headers)
-    rows = min((shape[0] for shape in main if shape), default=0)
+    # (rows, 3, 2) beside (rows, 2) is more likely three points a row than three steps.
+    is_points = cube and cube[1] <= 4 and min(map(len, main)) == 2
+    if cube and not is_points and all(len(s) > 1 and abs(s[1] - cube[1]) <= 1 for s in main):
+        return stacked
+    rows = min([limits.MAX_ROWS, *(shape[0] for shape in main)])
     for key, shape in shapes.items():
-        name = key.rpartition("/")[2]
-        is_index = names.called(_LENGTHS, name) or names.called(_BORDERS, name)
-        if is_index and len(shape) == 1 and shape[0] < min(rows, MAX_ROWS):
-            return Indexed(path, opener, headers, key)
-    flat = Flat(path, opener, headers)
-    for key, shape in shapes.items():  # Such as one `timestamp` an episode.
-        is_clock = names.called(names.STEP, key) or names.called(names.CLOCK, key)
-        if is_clock and shape and shape[0] < rows:
-            flat.fields[key] = Field(key, "other")
-    return flat
+        is_index = any(names.called(each, key.rpartition("/")[2]) for each in (_LENGTHS, _BORDERS))
+        if is_index and math.prod(shape) == shape[0] < rows and not file.layout:
+            file.layout = file.fields.pop(key).key
+    return file
 
 
-def _split_number(key: str) -> tuple[str, str, str]:
-    """`ep3_obs` gives `obs`, `ep3_`, ``; and `obs_3` gives `obs`, ``, `_3`."""
-    if match := re.fullmatch(r"([a-zA-Z]*_?\d+[_/.])(.+)", key):
-        return match[2], match[1], ""
-    match = re.fullmatch(r"(.+?)([_/]?(?:ep_?)?\d+)", key)
-    return (match[1], "", match[2]) if match else (key, "", "")
+def _affixes(keys: list[str], store: Any) -> list[tuple[str, str]]:
+    """What surrounds each copy of the action, or else the state: `demo_3/`, `train/` or `_3`."""
+    role = f"(?P<role>{'|'.join(names.ROLE)})"
+    within = re.compile(rf"(?i)((?:.*?/)??(?:{_EPISODE}[_.])?){role}([_/]?(?:ep_?)?\d+)?(/.*)?")
+    found = [match for key in keys if (match := within.fullmatch(key))]
+    found = [match for match in found if match["role"].lower() in names.ACTION] or found
+    affixes = {
+        # An episode ends the prefix. `obs_3` is a column unless it is a whole table.
+        (re.sub(rf"(?i)((?:^|/){_EPISODE}/).*", r"\1", match[1]), after)
+        for match in found
+        for is_table in [match[3] and len(_shape(store.get(match[0]))) > 1]
+        for after in [match[3] if is_table and not match[1] else ""]
+    } or {(match[0], "") for key in keys if (match := re.match(r".*?\d/", key))}
+    if not affixes or ("", "") in affixes:
+        return [("", "")]
+    # A numbered sibling is an episode too, even if it lacks the action.
+    for family in {re.sub(r"\d+", r"\\d+", re.escape(before)) for before, _ in affixes} - {""}:
+        affixes |= {(match[0], "") for key in keys if (match := re.match(family, f"{key}/"))}
+    return sorted(affixes, key=lambda affix: names.natural("".join(affix)))
 
 
-def _numbered(headers: dict[str, Header]) -> dict[str, tuple[str, str]]:
-    """The episodes of a file with keys such as `obs_0`, `obs_1`, each a whole table."""
-    parts = [(*_split_number(key), header) for key, header in headers.items()]
-    affixes = [
-        (before, after)
-        for name, before, after, header in parts
-        if names.has_role(name) and (len(header.shape) > 1 or before)
-    ]
-    if ("", "") in affixes:
-        return {}
-    episodes = {(before + after).strip("_/."): (before, after) for before, after in affixes}
-    return {label: episodes[label] for label in sorted(episodes, key=names.natural)}
+def _grouped(path: Path, opener: Opener, keys: list[str], store: Any, affixes: list) -> Grouped:
+    def arrays_of(before: str, after: str) -> dict[str, Any]:
+        own = re.compile(
+            re.escape(before) + (r"(.*[^\d_])" + re.escape(after) if after else "(.+)")
+        )
+        return {match[1]: store.get(key) for key in keys if (match := own.fullmatch(key))}
+
+    def has_rows(arrays: dict[str, Any]) -> bool:
+        main = (array for key, array in arrays.items() if key.lower() in names.ROLE)
+        return bool(arrays) and all(_shape(array)[:1] != (0,) for array in main)
+
+    described = next(filter(has_rows, starmap(arrays_of, affixes)), None)
+    if described is None:
+        raise InputError("has no rows")
+    file, leaves = Grouped(path, opener, described, ""), set(keys)
+    file.groups = {"".join(each).removeprefix("data/").strip("_/."): each for each in affixes}
+    file.hollow = {group for group, (before, _) in file.groups.items() if before[:-1] in leaves}
+    file.has_splits = not all(re.search(f"(?i)(^|/){_EPISODE}$", group) for group in file.groups)
+    return file

@@ -7,6 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from steadyhand.errors import InputError
+from steadyhand.readers import names
+from steadyhand.readers.log_file import Field
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")
 
@@ -28,11 +30,13 @@ def plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.dictionary_decode() if isinstance(column, pa.DictionaryArray) else column
 
 
-def to_numbers(column: pa.Array, key: str, width: int, first_row: int = 0) -> np.ndarray:
-    """(rows,) or (rows, width), with NaN for what is missing and objects if text remains."""
-    column = plain(column)
+def to_numbers(
+    column: pa.Array, field: Field, entries: list[int], first_row: int = 0
+) -> np.ndarray:
+    """(rows, entries), with NaN for what is missing and objects if text remains."""
+    column, key, width = plain(column), field.key, field.width
     if not is_list(column.type):
-        return _scalars(column)
+        return _scalars(column, key)[:, None]
     counts = np.ones(len(column), dtype=np.int64)
     while is_list(column.type):  # How many values each row holds, however they are nested.
         sizes = pc.list_value_length(column).fill_null(0).to_numpy()
@@ -44,10 +48,11 @@ def to_numbers(column: pa.Array, key: str, width: int, first_row: int = 0) -> np
             f"column {key} has {counts[odd.argmax()]} values in row {first_row + odd.argmax()} "
             f"of the file, but {width} in the first"
         )
-    values = _scalars(column).reshape(-1, width)
+    values = _scalars(column, key).reshape(-1, width)
+    values = values if entries == list(range(width)) else values[:, entries]
     if counts.all():
         return values
-    padded = np.full((len(counts), width), np.nan, dtype=np.result_type(values, float))
+    padded = np.full((len(counts), len(entries)), np.nan, dtype=np.result_type(values, float))
     padded[counts > 0] = values
     return padded
 
@@ -57,24 +62,30 @@ def to_labels(column: pa.Array) -> np.ndarray:
     column = plain(column)
     if is_list(column.type):
         column = pc.list_element(column, 0)
-    if is_text(column.type):
-        column = pc.ascii_trim_whitespace(column.cast(pa.large_string()))
-        column = pc.if_else(pc.equal(column, ""), None, column)
-    return column.to_numpy(zero_copy_only=False)
-
-
-def _scalars(column: pa.Array) -> np.ndarray:
-    if pa.types.is_temporal(column.type):
-        column = column.view(pa.int64() if column.type.bit_width == 64 else pa.int32())
-    if pa.types.is_floating(column.type):
+    if not is_text(column.type):
         return column.to_numpy(zero_copy_only=False)
-    with suppress(pa.ArrowInvalid):
-        return column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    written = pc.replace_substring(pc.ascii_trim_whitespace(column.cast(pa.string())), "−", "-")
+    codes = column.cast(pa.large_string()).dictionary_encode(null_encoding="encode")
+    texts = pc.utf8_normalize(pc.utf8_trim_whitespace(codes.dictionary), "NFC")
+    texts = pc.if_else(pc.equal(texts, ""), None, texts)
+    return texts.to_numpy(zero_copy_only=False)[codes.indices.to_numpy()]
+
+
+def _scalars(column: pa.Array, key: str) -> np.ndarray:
+    kind = column.type
+    if pa.types.is_time(kind):
+        column = column.cast(pa.time64("ns")).view(pa.duration("ns"))
+    if pa.types.is_floating(kind) or pa.types.is_temporal(kind):
+        return column.to_numpy(zero_copy_only=False)
+    # A float would round a time in nanoseconds.
+    is_clock = names.called(names.CLOCK, key) or names.called(names.STEP, key)
+    for number in [pa.int64()] * bool(is_clock) + [pa.float64()]:
+        with suppress(pa.ArrowInvalid):
+            return column.cast(number, safe=number == pa.int64()).to_numpy(zero_copy_only=False)
+    written = pc.replace_substring(pc.utf8_trim_whitespace(column.cast(pa.string())), "−", "-")
     lower = pc.ascii_lower(written)
     text = pc.if_else(pc.is_in(lower, pa.array(MISSING)), None, written)
     for word, digit in (("true", "1"), ("false", "0")):
         text = pc.if_else(pc.equal(lower, word), digit, text)
-    with suppress(pa.ArrowInvalid):
-        text = text.cast(pa.float64())
-    return text.to_numpy(zero_copy_only=False)
+    if not text.equals(column):
+        return _scalars(text, key)
+    return to_labels(pc.utf8_slice_codeunits(text, 0, 64))

@@ -1,18 +1,20 @@
 """Parquet and Arrow tables, which LeRobot and Minari also use."""
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from steadyhand.errors import InputError
-from steadyhand.readers import names
+from steadyhand.readers import limits, names
 from steadyhand.readers.formats.arrow_columns import is_list, is_text, plain, to_labels, to_numbers
-from steadyhand.readers.formats.final_states import step_rows
-from steadyhand.readers.log_file import Field, LogFile, Request, Table
+from steadyhand.readers.log_file import Field, Loaded, LogFile, Request, check_length
 
 Route = tuple[str, ...]  # A column's name, then the names of the struct fields within it.
 _PEEK = 8  # Rows read to learn the width of a list, of which the first may be empty.
@@ -21,38 +23,47 @@ _PEEK = 8  # Rows read to learn the width of a list, of which the first may be e
 class ColumnarFile(LogFile):
     """One row a step."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, table: pa.Table | None = None) -> None:
         super().__init__(path)
-        self.is_parquet = path.suffix.lower() in (".parquet", ".pq")
+        self.table, self.is_parquet = table, path.suffix.lower() in (".parquet", ".pq")
         if self.is_parquet:
             with pq.ParquetFile(path) as file:
                 schema, self.rows = file.schema_arrow, file.metadata.num_rows
         else:
-            table = self._mapped()
-            schema, self.rows = table.schema, len(table)
+            source = self._source()
+            schema, self.rows = source.schema, source.count_rows()
         if not self.rows:
             raise InputError("has no rows")
+        limits.check_size(self.rows, 1)
         leaves = dict(_leaves(schema))
         self.routes = {"/".join(route): route for route in leaves}
         self.fields = {key: self._field(key, leaves[route]) for key, route in self.routes.items()}
 
-    def _mapped(self) -> pa.Table:
-        """An Arrow file or stream. Mapping reads no column until it is used."""
-        source = pa.memory_map(str(self.path))
-        is_file = source.read(6) == b"ARROW1"
-        source.seek(0)
-        return (pa.ipc.open_file if is_file else pa.ipc.open_stream)(source).read_all()
+    def _source(self) -> ds.Dataset:
+        """An Arrow file, stream or table. No column is read until it is used."""
+        if self.table is not None:
+            return ds.dataset(self.table)
+        if (mapped := pa.memory_map(str(self.path))).read_at(6, 0) == b"ARROW1":
+            return ds.dataset(self.path, format="ipc")
+        batches, rows = [], 0
+        for batch in (stream := pa.ipc.open_stream(mapped)):
+            limits.check_size(rows := rows + len(batch), 1)
+            batches.append(batch)
+        return ds.dataset(pa.Table.from_batches(batches, stream.schema))
 
     def columns(self, keys: Sequence[str], first_rows_only: bool = False) -> dict[str, pa.Array]:
         if self.is_parquet:
             paths = [".".join(self.routes[key]) for key in keys]
             with pq.ParquetFile(self.path) as file:
+                _check_lists(file.metadata, paths)
                 if first_rows_only:
                     table = next(file.iter_batches(_PEEK, columns=paths, use_threads=False))
                 else:
                     table = file.read(paths, use_threads=False)
         else:
-            table = self._mapped().slice(0, _PEEK if first_rows_only else None)
+            tops = {(top := self.routes[key][0]): ds.field(top) for key in keys}
+            rows = _PEEK if first_rows_only else self.rows
+            table = self._source().head(rows, columns=tops, use_threads=False)
         found = {}
         for key in keys:
             name, *inner = self.routes[key]
@@ -79,17 +90,17 @@ class ColumnarFile(LogFile):
     def _numbers(self, key: str, shape: tuple[int, ...], is_bytes: bool) -> Field:
         return Field.of_numbers(key, shape, is_bytes)
 
-    def count_rows(self, key: str) -> int:
+    def count_rows(self, key: str, columns: int) -> int:
         return self.rows
 
-    def load(self, request: Request) -> Table:
+    def load(self, request: Request) -> Loaded:
         columns = self.columns(list(dict.fromkeys([*request.numbers, *request.labels])))
         labels = {key: to_labels(columns[key]) for key in request.labels}
         numbers = {
-            key: to_numbers(columns.pop(key), key, self.fields[key].width)
-            for key in request.numbers
+            key: to_numbers(columns.pop(key), self.fields[key], entries)
+            for key, entries in request.numbers.items()
         }
-        return Table(numbers, labels)
+        return Loaded(numbers, labels)
 
 
 class MinariEpisode(ColumnarFile):
@@ -97,13 +108,13 @@ class MinariEpisode(ColumnarFile):
 
     layout = "Minari's folders"
 
-    def load(self, request: Request) -> Table:
+    def load(self, request: Request) -> Loaded:
         table = super().load(request)
         numbers, labels = (
             {key: values[:-1] for key, values in part.items()}
             for part in (table.numbers, table.labels)
         )
-        return Table(numbers, labels, np.full(self.rows - 1, self.path.absolute().parent.name))
+        return Loaded(numbers, labels, np.full(self.rows - 1, self.path.absolute().parent.name))
 
 
 class EpisodeRows(ColumnarFile):
@@ -112,23 +123,25 @@ class EpisodeRows(ColumnarFile):
     layout = "the table's rows"
 
     def _numbers(self, key: str, shape: tuple[int, ...], is_bytes: bool) -> Field:
-        return Field.of_numbers(key, shape[1:], is_bytes) if shape else Field(key, "other")
+        field = Field.of_numbers(key, shape[1:], is_bytes) if shape else Field(key, "other")
+        return replace(field, rows=shape[0]) if shape else field
 
-    def count_rows(self, key: str) -> int:
+    def count_rows(self, key: str, columns: int) -> int:
         return int(_lengths(self.columns([key])[key]).sum())
 
-    def load(self, request: Request) -> Table:
+    def load(self, request: Request) -> Loaded:
         if request.labels:
             raise InputError("each row is an episode, so there is no episode column to name")
         columns = self.columns(list(dict.fromkeys([*request.numbers, request.anchor])))
         steps = _lengths(columns[request.anchor])
-        episodes = [str(row) for row in range(self.rows)]
         numbers = {}
-        for key in request.numbers:
-            rows = step_rows(key, _lengths(columns[key]), request.anchor, steps, episodes)
-            values = to_numbers(plain(columns[key]).flatten(), key, self.fields[key].width)
-            numbers[key] = values[rows]
-        return Table(numbers, episodes=np.repeat(np.arange(self.rows), steps))
+        for key, entries in request.numbers.items():
+            lengths = _lengths(columns[key])
+            for row in range(self.rows):
+                check_length(key, lengths[row], request.anchor, steps[row], row)
+            values = to_numbers(plain(columns[key]).flatten(), self.fields[key], entries)
+            numbers[key] = np.delete(values, (np.cumsum(lengths) - 1)[lengths > steps], axis=0)
+        return Loaded(numbers, {}, np.repeat(np.arange(self.rows), steps))
 
 
 def describe(path: Path) -> LogFile:
@@ -146,6 +159,14 @@ def describe(path: Path) -> LogFile:
     if has_sequences and not has_steps and actions and actions[0].shape and np.ptp(lengths) <= 1:
         return EpisodeRows(path)
     return file
+
+
+def _check_lists(metadata: pq.FileMetaData, paths: list[str]) -> None:
+    """A few rows can hold lists of any length."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = (group.column(place) for group in groups for place in range(group.num_columns))
+    lists = (c for c in chunks if re.sub(r"(\.list\.\w+)+$", "", c.path_in_schema) in paths)
+    limits.check("numbers", sum(chunk.num_values for chunk in lists), 2 * limits.MAX_VALUES)
 
 
 def _leaves(fields: Sequence[pa.Field], above: Route = ()) -> Iterator[tuple[Route, pa.DataType]]:

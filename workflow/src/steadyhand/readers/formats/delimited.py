@@ -5,224 +5,254 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 from pathlib import Path
 
+import charset_normalizer
+import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from steadyhand.errors import InputError
+from steadyhand.readers import limits
 from steadyhand.readers.formats.arrow_columns import MISSING, to_labels, to_numbers
-from steadyhand.readers.limits import MAX_TEXT_BYTES
-from steadyhand.readers.log_file import Field, LogFile, Request, Table
+from steadyhand.readers.log_file import Caution, Field, Loaded, LogFile, Request
 
-_SAMPLE_LINES = 100
+_BLOCK = limits.MAX_LINE_BYTES
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
 _NUMBER = re.compile(r"[-+−(]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?|[-+]?inf|true|false", re.IGNORECASE)
-_VECTOR_GAP = r"[\s,;]+"
+_SUMMARY = r"(?i)^\s*(\S+ totals?|(sub)?totals?|sum|mean|average):?\s*$"
 _BRACKETS = "[]() \t\r\n"
 
 
 class DelimitedFile(LogFile):
     def __init__(self, path: Path) -> None:
         super().__init__(path)
-        if (size := path.stat().st_size) > MAX_TEXT_BYTES:
-            raise InputError(f"{size:,} bytes of text exceed the limit of {MAX_TEXT_BYTES:,}")
+        self.compression = "gzip" if path.suffix.lower() == ".gz" else None
+        with pa.input_stream(path, self.compression) as stream:
+            start = stream.read(2**18)
+        end = max(start.rfind(b"\n"), start.rfind(b"\r"), 0) or len(start)
+        whole_lines = start[: end + end % 2]  # An even length cuts no character of UTF-16.
+        found = charset_normalizer.from_bytes(
+            whole_lines, cp_isolation=_ENCODINGS, threshold=np.inf
+        )
+        if not (match := found.best()):
+            raise InputError("is not text in a known encoding; save it as CSV in UTF-8")
+        self.encoding = match.encoding
         with self._text() as text:
-            lines = list(islice(iter(lambda: text.readline(2**20), ""), _SAMPLE_LINES))
-        if "\0" in "".join(lines[:1]):
-            raise InputError("is not UTF-8 text; save it as CSV in UTF-8")
-        self.delimiter = max(",\t;| ", key=lambda delimiter: _regularity(lines, delimiter))
-        self.header_line, self.header, sample = _header_and_sample(lines, self.delimiter)
-        self.decimal_comma = _has_decimal_commas([cell for row in sample for cell in row])
-        self.fields = {
-            key: _field(key, [row[place] for row in sample])
-            for place, key in enumerate(self.header)
-            if key
-        }
+            lines = list(islice(io.StringIO(text.read(_BLOCK).lstrip("\ufeff")), 200))
+        # What stands in quotes or brackets says nothing about the delimiter.
+        sample = re.sub(r'"[^"]*"|\[[^][]*]|\0', "0", "".join(lines))[-(2**12) :]
+        dialect = clevercsv.Detector().detect(sample, list(",;\t| "), method="consistency")
+        if not dialect or not dialect.delimiter:
+            raise InputError("is empty, or no table; separate the columns with commas")
+        self.delimiter = dialect.delimiter
+        self._find_header(lines)
 
     def _text(self) -> io.TextIOWrapper:
-        return io.TextIOWrapper(pa.input_stream(self.path), encoding="utf-8-sig", errors="replace")
+        stream = pa.input_stream(self.path, self.compression)
+        return io.TextIOWrapper(stream, self.encoding, "backslashreplace")
 
-    def count_rows(self, key: str) -> int:
-        with pa.input_stream(self.path) as stream:
-            blocks = iter(lambda: stream.read(2**22), b"")
-            return 1 + sum(map(_count_line_ends, blocks))
+    def _find_header(self, lines: list[str]) -> None:
+        """The header is the first row with the most names. A title may lead, and units follow."""
+        uncommented = (re.sub(r"^# ", "", line) for line in lines)  # As numpy.savetxt writes it.
+        reader = csv.reader(
+            uncommented, delimiter=self.delimiter, skipinitialspace=self.delimiter != " "
+        )
+        numbered = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
+        records = {line: row for line, row in numbered if any(row)}
+        widths = Counter(len(row) for row in records.values() if len(row) > 1)
+        width = max(widths, key=widths.__getitem__, default=1)
 
-    def load(self, request: Request) -> Table:
+        def merit(line: int) -> tuple[int, bool]:
+            words = {cell for cell in records[line] if re.search(r"[^\W\d]", cell)}
+            is_full = width - len(records[line]) in (0, 1)
+            return is_full * sum(not _is_value(word) for word in words), lines[line - 1][0] != "#"
+
+        self.skip = max(records, key=merit, default=0)
+        header = records.get(self.skip, [])
+        if 2 * sum(map(_is_value, filter(None, header))) > len(header):
+            raise InputError(f"needs a header row that names each of its {width} columns")
+        if twice := [key for key, count in Counter(header).items() if key and count > 1]:
+            raise InputError(f"the header (line {self.skip}) names the column {twice[0]} twice")
+        rows = {
+            line: row for line, row in records.items() if line > self.skip and len(row) == width
+        }
+        units = [""] * width
+        for line in list(takewhile(lambda line: not any(map(_is_datum, rows[line])), rows))[:2]:
+            self.skip, units = line, rows.pop(line)
+            self.notes.append(f"Line {line} holds no numbers, and was taken for units.")
+        if self.skip == max(records, default=0):
+            raise InputError("is empty, or has a header but no rows")
+        if len(header) < width and not any(row[-1] for row in rows.values()):
+            header = [*header, ""]
+        elif len(header) < width and all(row[0].isalnum() for row in rows.values()):
+            header = ["", *header]
+            self.notes.append(
+                Caution("The first column has no name, and was taken for R's row names.")
+            )
+        self.header = header
+        self.samples = {k: [row[at] for row in rows.values()] for at, k in enumerate(header) if k}
+        self.fields = {
+            k: _field(k, cells, units[header.index(k)]) for k, cells in self.samples.items()
+        }
+
+    def count_rows(self, key: str, columns: int) -> int:
+        size, expanded, rows = self.path.stat().st_size, 0, 0
+        with pa.OSFile(str(self.path)) as raw, pa.input_stream(raw, self.compression) as stream:
+            while block := stream.read(_BLOCK):
+                codes = np.frombuffer(block, np.uint8)
+                if not (ends := max(np.count_nonzero(codes == end) for end in b"\r\n")):
+                    limits.check("bytes in one line", len(block), _BLOCK - 1)
+                rows, expanded = rows + int(ends), expanded + len(block)
+                # A good part of an archive shows how large the whole is.
+                scale = size / raw.tell() if expanded > 2**28 else 1
+                limits.check("bytes of text", max(size, expanded * scale), limits.MAX_TEXT_BYTES)
+                limits.check_size(max(rows, rows * scale / 2) - self.skip, columns)
+        return rows - self.skip
+
+    def load(self, request: Request) -> Loaded:
         numbers: dict[str, list[np.ndarray]] = {key: [] for key in request.numbers}
         labels: dict[str, list[np.ndarray]] = {key: [] for key in request.labels}
-        places = {key: place for place, key in enumerate(self.header)}
-        rows = 0
+        self.kept = np.zeros(0, bool)
+        self.commas: dict[bool, str] = {}  # A cell with a comma, by whether it must be decimal.
         for batch in self._batches():
+            is_kept = self._are_steps(batch, [0, *map(self.header.index, labels)])
+            batch = batch if is_kept.all() else batch.filter(is_kept)
             for key, parts in numbers.items():
-                cells = self._cells(batch.column(places[key]), self.fields[key])
-                parts.append(to_numbers(cells, key, self.fields[key].width, rows))
+                cells = self._cells(batch.column(self.header.index(key)).combine_chunks(), key)
+                parts.append(
+                    to_numbers(cells, self.fields[key], request.numbers[key], len(self.kept))
+                )
             for key, parts in labels.items():
-                parts.append(to_labels(batch.column(places[key])))
-            rows += len(batch)
-        if not rows:
-            raise InputError("has no rows")
-        return Table(
-            {key: np.concatenate(numbers.pop(key)) for key in request.numbers},
-            {key: np.concatenate(parts) for key, parts in labels.items()},
-        )
+                parts.append(to_labels(batch.column(self.header.index(key))))
+            self.kept = np.r_[self.kept, is_kept]
+        if list(self.commas) == [False]:
+            raise InputError(
+                f"{self.commas[False]} has a decimal or a thousands comma; use neither"
+            )
+        joined = {key: np.concatenate(numbers.pop(key)) for key in request.numbers}
+        return Loaded(joined, {key: np.concatenate(parts) for key, parts in labels.items()})
 
-    def _cells(self, cells: pa.Array, field: Field) -> pa.Array:
-        if field.shape:
-            cells = pc.ascii_trim(cells, _BRACKETS)
-            cells = pc.if_else(pc.equal(cells, ""), None, cells)
-            return pc.split_pattern_regex(cells, _VECTOR_GAP)
+    def _are_steps(self, batch: pa.Table, titles: list[int]) -> np.ndarray:
+        """Spreadsheets leave rows of bare separators, and rows of totals."""
+        is_empty = np.ones(len(batch), bool)
+        for column in batch.columns:
+            if is_empty.any():
+                is_empty &= pc.binary_length(pc.ascii_trim_whitespace(column)).to_numpy() == 0
+        for cells in map(batch.column, set(titles)):
+            is_total = np.pad(pc.match_substring_regex(cells, _SUMMARY).to_numpy(), 1)
+            for row in np.flatnonzero(is_total[1:-1]).tolist():
+                if (
+                    cells[max(row - 1, 0) : row + 2].to_pylist().count(title := cells[row].as_py())
+                    == 1
+                ):
+                    is_empty[row] = True  # Unless a whole episode bears the name.
+                    self.notes.append(Caution(f"Left out, as a summary: the row {title!r}."))
+        return ~is_empty
+
+    def _cells(self, cells: pa.Array, key: str) -> pa.Array:
+        if not self.fields[key].shape:
+            return self._with_points(cells, key)
+        cells = pc.ascii_trim(cells, _BRACKETS)
+        cells = pc.if_else(pc.equal(cells, ""), None, cells)
+        lists = pc.split_pattern_regex(cells, _vector_gap(self.samples[key]))
+        return pa.ListArray.from_arrays(lists.offsets, self._with_points(lists.values, key))
+
+    def _with_points(self, cells: pa.Array, key: str) -> pa.Array:
         # Beside decimal commas a point separates thousands or is a slip, so it is left to fail.
-        if self.decimal_comma and not pc.any(pc.match_substring(cells, ".")).as_py():
-            return pc.replace_substring(cells, ",", ".")
-        return cells
+        data = (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
+        if b"," not in data or b"." in data:
+            return cells
+        given = cells.filter(pc.match_substring(cells, ","))
+        could_be_thousands = pc.match_substring_regex(given, r"^\s*[-−]?[1-9]\d{0,2}(,\d{3})+\s*$")
+        self.commas.setdefault(
+            not pc.all(could_be_thousands).as_py(), f"column {key}: '{given[0]}'"
+        )
+        return pc.replace_substring(cells, ",", ".")
 
     def _batches(self) -> Iterator[pa.Table]:
         """Every cell as text, a few megabytes at a time.
 
         Arrow's own streaming reads ahead in a thread, which can hang Python's exit after an error.
         """
-        lines_before = self.header_line
         with self._text() as text:
-            for _ in range(self.header_line):
-                text.readline()
-            while block := text.read(2**22):
+            lines_before = len(list(islice(text, self.skip)))
+            while block := text.read(_BLOCK):
                 parts = [block + text.readline()]
                 quotes = parts[0].count('"')
-                while quotes % 2 and (line := text.readline()):  # Inside a cell of several lines.
+                # Go on to the end of a cell of several lines, unless it has none.
+                while quotes % 2 and len(parts) < 1000 and (line := text.readline()):
                     parts.append(line)
                     quotes += line.count('"')
-                block = "".join(parts)
-                yield _without_empty_rows(self._parse(block, lines_before))
+                yield self._parse(block := "".join(parts), lines_before)
                 lines_before += block.count("\n")
 
     def _parse(self, block: str, lines_before: int) -> pa.Table:
-        ragged: list[pyarrow.csv.InvalidRow] = []
+        faults: list[tuple[str, str]] = []  # Some text that shows the line, and what is wrong.
+        unclosed = "opens a quote that is not closed, and hides the rows below; remove it"
 
         def on_ragged(row: pyarrow.csv.InvalidRow) -> str:
-            if _is_filler(row.text.split(self.delimiter)):
-                return "skip"
-            ragged.append(row)
-            return "error"
+            is_blank = not row.text.strip(f"{self.delimiter} \t")
+            if not (faults or is_blank or re.fullmatch(r"(#(?!\d)|```).*", row.text)):
+                counts = f"has {row.actual_columns} fields, but the header has {len(places)}"
+                ragged = f"{counts}; the file is truncated, or a value needs quotes"
+                is_open = row.text.partition("\n")[0].count('"') % 2
+                faults.append(("\n" + row.text.strip("\n") + "\n", unclosed if is_open else ragged))
+            return "skip"
 
-        places = [str(place) for place in range(len(self.header))]
-        try:
-            return pyarrow.csv.read_csv(
-                pa.BufferReader(block.encode()),
-                pyarrow.csv.ReadOptions(use_threads=False, block_size=2**23, column_names=places),
-                pyarrow.csv.ParseOptions(
-                    delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
-                ),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
-            )
-        except pa.ArrowInvalid as error:
-            if not ragged:
-                raise
-            start = f"\n{block}\n".find(f"\n{ragged[0].text}\n")
-            line = lines_before + 1 + block.count("\n", 0, start)
-            raise InputError(
-                f"line {line} has {ragged[0].actual_columns} fields, but the header has "
-                f"{len(places)}; the file is truncated, or a value needs quotes"
-            ) from error
+        places, data = [str(place) for place in range(len(self.header))], block.encode()
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data), column_names=places),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.delimiter, newlines_in_values=True, invalid_row_handler=on_ragged
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
+        )
+        for cells in table.columns if '"' in block else ():
+            cells = cells.filter(pc.match_substring(cells, "\n"))
+            hides_row = pc.greater_equal(pc.count_substring(cells, self.delimiter), len(places) - 1)
+            for cell in cells.filter(hides_row)[:1].to_pylist():
+                faults.insert(0, ('"' + re.split('["\n]', cell)[0] + "\n", unclosed))
+        for text, problem in faults:
+            line = lines_before + f"\n{block}\n".count("\n", 0, f"\n{block}\n".find(text) + 1)
+            raise InputError(f"line {line} {problem}")
+        return table
 
     def locate(self, row: int) -> str:
         with self._text() as text:
-            reader = csv.reader(islice(text, self.header_line, None), delimiter=self.delimiter)
-            next(islice((cells for cells in reader if not _is_filler(cells)), row, None), None)
-            return f" (line {self.header_line + reader.line_num})"
+            reader = csv.reader(islice(text, self.skip, None), delimiter=self.delimiter)
+            full = (cells for cells in reader if len(cells) == len(self.header))
+            next(islice(full, np.flatnonzero(self.kept)[row], None), None)
+            return f" (line {self.skip + reader.line_num})"
 
 
 describe = DelimitedFile
 
 
-def _count_line_ends(block: bytes) -> int:
-    codes = np.frombuffer(block, np.uint8)
-    ends = np.count_nonzero(codes == ord("\n"))
-    if b"\r" in block:
-        ends += block.count(b"\r") - block.count(b"\r\n")
-    return int(ends)
+def _is_value(cell: str) -> bool:
+    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in MISSING
 
 
-def _is_filler(cells: list[str]) -> bool:
-    return not "".join(cells).strip() or cells[0].startswith(("#", "```"))
+def _is_datum(cell: str) -> bool:
+    """Whether it starts as a number, date or list of numbers does, and no unit such as `1/s`."""
+    return bool(re.match(r"[(\[\s]*[-+−.,]*\d(?!/[a-z])|nan$", cell))
 
 
-def _records(lines: list[str], delimiter: str) -> list[tuple[int, list[str]]]:
-    """Each record that is not blank, with the number of its last line."""
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
-    try:
-        records = [(reader.line_num, [cell.strip() for cell in cells]) for cells in reader]
-    except csv.Error:  # A field of over 128 kB: this is not the delimiter.
-        return []
-    return [(line, cells) for line, cells in records if any(cells)]
+def _vector_gap(cells: list[str]) -> str:
+    """Where spaces or semicolons part the numbers, a bare comma is a decimal comma."""
+    is_spaced = any(re.search(r"[\s;]", cell.strip(_BRACKETS)) for cell in cells)
+    return r"\s*[,;]\s+|\s*;|\s+" if is_spaced else ","
 
 
-def _regularity(lines: list[str], delimiter: str) -> tuple[int, int]:
-    """The right delimiter gives the most records one number of fields, the header included."""
-    if delimiter not in "".join(lines):
-        return 0, 0
-    widths = Counter(len(cells) for _, cells in _records(lines, delimiter) if len(cells) > 1)
-    # Spaces also follow other delimiters, so they come last.
-    return int(bool(widths) and delimiter != " "), max(widths.values(), default=0)
-
-
-def _header_and_sample(lines: list[str], delimiter: str) -> tuple[int, list[str], list[list[str]]]:
-    """The header is the first record of full width: a title or export details may precede it."""
-    records = _records(_without_comments(lines, delimiter), delimiter)
-    if not records:
-        raise InputError("the file is empty, or is not a table")
-    widths = Counter(len(cells) for _, cells in records if len(cells) > 1)
-    width = widths.most_common(1)[0][0] if widths else 1
-    full = [(line, cells) for line, cells in records if len(cells) == width]
-    titles = next((at for at, (_, cells) in enumerate(full) if 2 * cells.count("") <= width), 0)
-    (line, header), *rest = full[titles:]
-    if _is_data(header) and header != [str(place) for place in range(width)]:
-        raise InputError(f"needs a header row that names each of its {width} columns")
-    if twice := [key for key, count in Counter(header).items() if key and count > 1]:
-        raise InputError(f"the header (line {line}) names the column {twice[0]} twice")
-    if line == records[-1][0]:
-        raise InputError("has a header but no rows")
-    return line, header, [cells for _, cells in rest]
-
-
-def _without_comments(lines: list[str], delimiter: str) -> list[str]:
-    """Blank the comments. One just above the first row is the header, as numpy.savetxt has it."""
-    kept = ["" if re.match(r"#(?![,;\t|])", line) else line for line in lines]
-    first = next((at for at, line in enumerate(kept) if line.strip()), 0)
-    if first and _is_data(kept[first].strip().split(delimiter)):
-        kept[first - 1] = lines[first - 1].lstrip("# ")
-    return kept
-
-
-def _is_data(cells: list[str]) -> bool:
-    are_numbers = [bool(_NUMBER.fullmatch(cell.strip())) for cell in cells if cell]
-    return 2 * sum(are_numbers) > len(are_numbers)
-
-
-def _has_decimal_commas(cells: list[str]) -> bool:
-    """Whether some number has a comma that cannot be separating thousands."""
-    commas = (cell for cell in cells if "," in cell and re.fullmatch(r"-?\d+,\d+(\D.?\d+)?", cell))
-    return any(not re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", cell) for cell in commas)
-
-
-def _field(key: str, cells: list[str]) -> Field:
+def _field(key: str, cells: list[str], unit: str) -> Field:
     given = [cell for cell in cells if cell.lower() not in MISSING]
     if given and given[0].startswith(("[", "(")):  # An array in a cell, as pandas writes one.
-        entries = re.split(_VECTOR_GAP, given[0].strip(_BRACKETS))
+        entries = re.split(_vector_gap(given), given[0].strip(_BRACKETS))
         is_debit = len(entries) == 1 and given[0].startswith("(")  # A spreadsheet's (0.5).
-        if not is_debit and all(_NUMBER.fullmatch(e) or e.lower() in MISSING for e in entries):
+        if not is_debit and all(map(_is_value, entries)):
             return Field.of_numbers(key, (len(entries),))
-    is_text = given and not any(_NUMBER.fullmatch(cell) for cell in given)
-    return Field(key, "text" if is_text else "number")
-
-
-def _without_empty_rows(batch: pa.Table) -> pa.Table:
-    """Spreadsheets leave rows of bare separators."""
-    empty = np.ones(len(batch), bool)
-    for column in batch.columns:
-        empty &= pc.binary_length(pc.ascii_trim_whitespace(column)).to_numpy() == 0
-        if not empty.any():
-            return batch
-    return batch.filter(~empty)
+    return Field(key, "text" if given and not any(map(_is_value, given)) else "number", unit=unit)

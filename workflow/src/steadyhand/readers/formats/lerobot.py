@@ -2,12 +2,11 @@
 
 import json
 import re
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from steadyhand.errors import InputError
-from steadyhand.readers.log_file import LogFile
+from steadyhand.readers.log_file import Field, LogFile
 
 INFO = Path("meta", "info.json")
 
@@ -19,18 +18,29 @@ class Dataset:
             pattern = re.sub(r"\{.*?\}", "*", info.get("data_path") or "data/*/*.parquet")
             features = info.get("features", {}).items()
             self.labels = {key: _flat(feature.get("names")) for key, feature in features}
+            self.cameras = [
+                key for key, each in features if each.get("dtype") in ("video", "image")
+            ]
+            self.fps, self.episodes = (
+                float(info.get("fps") or 0),
+                int(info.get("total_episodes") or 0),
+            )
         except (AttributeError, TypeError) as error:
             raise InputError("is not a LeRobot description") from error
         self.paths = [path for path in root.glob(pattern) if not path.name.startswith(".")]
         if not self.paths:
             raise InputError(f"the data files that it lists, {pattern}, are missing")
 
-    def name_entries(self, file: LogFile) -> None:
-        for key, field in file.fields.items():
-            labels = self.labels.get(key, ())
-            # Many data sets name only the axis, as in ["motors"].
-            if field.shape and len(set(labels)) == len(labels) == field.width:
-                file.fields[key] = replace(field, labels=labels)
+    def annotate(self, files: dict[str, LogFile]) -> dict[str, LogFile]:
+        for file in files.values():
+            file.fps, file.promised_episodes = self.fps, self.episodes
+            for key, field in file.fields.items():
+                labels = self.labels.get(key, ())
+                # Many data sets name only the axis, as in ["motors"].
+                if field.shape and len(set(labels)) == len(labels) == field.width:
+                    field.labels = labels
+            file.fields |= {key: Field(key, "image") for key in self.cameras}
+        return files
 
 
 def _flat(labels: Any) -> tuple[str, ...]:
