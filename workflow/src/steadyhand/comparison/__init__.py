@@ -1,0 +1,1 @@
+"""Closed-loop evidence from a log: the plant, replay, and the choice between policies."""
