@@ -1,0 +1,106 @@
+"""A network from the last states to the next actions, for continuous actions."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from steadyhand.cloning.learner import Learner
+from steadyhand.demonstrations import Demonstrations
+from steadyhand.policy import Policy
+from steadyhand.stats.episodes import ENOUGH_EPISODES, cut_into_stretches, shuffled_order
+from steadyhand.stats.scaling import Units
+from steadyhand.training.loop import Curve
+
+Bounds = tuple[np.ndarray, np.ndarray]
+
+FOLLOWS = 0.5  # The share of an action's variance that a position must explain, to be its anchor.
+CORNER = 0.2  # In deviations. Beyond it the loss grows linearly.
+HELD_OUT = 5  # One episode in this many.
+
+
+class Clone:
+    """Predicts `plan` actions, each relative to the state column that it follows, if there is one.
+
+    A position target lies close to the position, so most of its variance says nothing of the task.
+    The skip path carries that part, and the network's outputs are scaled to the rest.
+    """
+
+    def __init__(
+        self,
+        demos: Demonstrations,
+        seed: int,
+        hidden: Sequence[int],
+        bounds: Bounds | None = None,
+        history: int = 1,
+        plan: int = 1,
+    ) -> None:
+        self.demos, self.plan, self.size = demos, plan, demos.actions.shape[1]
+        self.learner = learner = Learner(demos, seed, history, hidden, plan * self.size)
+        self.bounds = bounds or (np.full(self.size, -np.inf), np.full(self.size, np.inf))
+        ends = np.flatnonzero(np.r_[demos.history[1:] <= 0, True])
+        self._last_row = ends[np.searchsorted(ends, np.arange(len(demos.states)))]
+
+        inputs = learner.view(demos, learner.typical_rows).astype(float)
+        plans = self._plans(learner.typical_rows)
+        self.anchors = _anchors(inputs, plans, inputs.shape[1] // history)
+        self.units = Units.standard(plans - inputs @ self.anchors)
+
+    def _plans(self, rows: np.ndarray) -> np.ndarray:
+        """The last action before a border or gap stands in for later ones."""
+        ahead = np.minimum(rows[:, None] + np.arange(self.plan), self._last_row[rows, None])
+        return self.demos.actions[ahead].reshape(len(rows), -1)
+
+    def descend(self, rows: np.ndarray, steps: int, label: str) -> Curve:
+        def targets(rows: np.ndarray, inputs: np.ndarray) -> np.ndarray:
+            sides = self._plans(rows), *(np.tile(side, self.plan) for side in self.bounds)
+            anchored = inputs @ self.anchors
+            return np.stack([self.units(side - anchored) for side in sides], axis=1)
+
+        return self.learner.descend(rows, targets, _soft_absolute_error, steps, label)
+
+    def policy(self, chunk: int = 1) -> Policy:
+        """The policy that plays the first `chunk` actions of each plan."""
+        played = slice(chunk * self.size)
+        # An action that never changes stays exactly what it was.
+        varies = np.tile(np.ptp(self.demos.actions, axis=0) > 0, self.plan)
+        policy = self.learner.policy(
+            chunk=chunk,
+            action_offset=self.units.offset[played],
+            action_scale=(self.units.scale * varies)[played],
+            low=self.bounds[0],
+            high=self.bounds[1],
+        )
+        return replace(
+            policy,
+            weights=(*policy.weights[:-1], policy.weights[-1][..., played]),
+            biases=(*policy.biases[:-1], policy.biases[-1][..., played]),
+            skip=self.learner.view.fold(self.anchors / self.units.scale)[None, :, played],
+        )
+
+
+def held_out_rows(demos: Demonstrations, seed: int) -> np.ndarray:
+    """A mask of a fifth of the episodes, or of their stretches if they are few. It may be empty."""
+    if len(demos) < ENOUGH_EPISODES:
+        demos = cut_into_stretches(demos, max(len(demos.states) // (2 * HELD_OUT), 1))
+    order = shuffled_order(demos, seed)
+    # Copies of an episode are missing from the order, and must not be trained on either.
+    return ~np.isin(demos.episode_of_row, order[len(order) // HELD_OUT :])
+
+
+def _anchors(inputs: np.ndarray, plans: np.ndarray, newest: int) -> np.ndarray:
+    """Each planned action's slope on the one column of the newest state that best explains it."""
+    slopes = inputs.T @ (plans - plans.mean(0)) / len(inputs)
+    slopes[:-newest] = 0
+    best = np.arange(len(slopes))[:, None] == np.abs(slopes).argmax(0)
+    return slopes * (best & (slopes**2 > FOLLOWS * plans.var(0)))
+
+
+def _soft_absolute_error(outputs: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
+    """Where people go one of two ways, a median takes one of them, and a mean takes neither."""
+    wanted, low, high = targets.swapaxes(0, 1)
+    clamped = np.minimum(np.maximum(outputs, low), high)
+    errors = clamped - wanted
+    sizes = np.sqrt(errors**2 + CORNER**2)
+    # An output past a bound is pulled back, but never pushed further.
+    return float(sizes.mean()) - CORNER, errors / sizes * (errors * (outputs - clamped) >= 0)

@@ -1,0 +1,68 @@
+"""One ReLU network and its training, whatever it is asked to predict."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from steadyhand.cloning.view import View, jitter
+from steadyhand.demonstrations import Demonstrations
+from steadyhand.policy import Policy
+from steadyhand.seeds import stream
+from steadyhand.stats.episodes import cut_into_stretches
+from steadyhand.training.kernels.stack import Stack
+from steadyhand.training.loop import Curve, train
+from steadyhand.training.optimisers import Adam
+
+BATCH = 128
+BATCHES_A_BLOCK = 32  # Gathered at once, so that neither a step's overhead nor memory grows.
+RATE = 6e-3
+WARM_UP_STEPS = 100
+DECAY = 0.1  # Decoupled from the gradient, as in AdamW.
+SUMMARY_ROWS = 30_000  # Enough for means and deviations.
+
+# From rows and their inputs to one array of targets a row.
+Targets = Callable[[np.ndarray, np.ndarray], np.ndarray]
+# From outputs and targets to the mean loss, and each output's slope of its own loss.
+Loss = Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray]]
+
+
+class Learner:
+    def __init__(
+        self, demos: Demonstrations, seed: int, history: int, hidden: Sequence[int], outputs: int
+    ) -> None:
+        self.demos, self.random = demos, stream(seed, "clone batches")
+        rows = demos.rows_with_history(0)
+        self.typical_rows = rows[:: -(-len(rows) // SUMMARY_ROWS)]
+        self.view = View.of(demos, self.typical_rows, history)
+        self.jitter = jitter(cut_into_stretches(demos) if len(demos) == 1 else demos, self.typical_rows)
+        widths = len(self.view.units.scale), *hidden, outputs
+        self.stack = Stack(widths, [stream(seed, "clone weights")])
+
+    def descend(
+        self, rows: np.ndarray, targets: Targets, loss: Loss, steps: int, label: str
+    ) -> Curve:
+        """Adam on a cosine, from the present weights."""
+        optimiser, block = Adam(self.stack, RATE), []
+
+        def step(number: int) -> np.ndarray:
+            if not block:
+                drawn = self.random.choice(rows, BATCH * BATCHES_A_BLOCK)
+                inputs = self.view(self.demos, drawn)
+                wanted = targets(drawn, inputs).astype(np.float32)
+                inputs += self.jitter * self.random.standard_normal(inputs.shape, np.float32)
+                block.extend(zip(*(np.split(x, BATCHES_A_BLOCK) for x in (inputs, wanted)), strict=True))
+            inputs, wanted = block.pop()
+            value, slopes = loss(self.stack.forward(inputs[None])[0], wanted)
+            self.stack.backward(slopes[None] / slopes.size)
+            share = min((number + 1) / WARM_UP_STEPS, 1) * (1 + np.cos(np.pi * number / steps)) / 2
+            optimiser.step(share)
+            self.stack.parameters *= np.float32(1 - RATE * share * DECAY)
+            return np.array([value])
+
+        return train(step, steps, label)[0]
+
+    def policy(self, **fields: Any) -> Policy:
+        policy = self.stack.policy([0], **self.view.policy_fields, **fields)
+        return replace(policy, weights=(self.view.fold(policy.weights[0]), *policy.weights[1:]))
