@@ -1,11 +1,11 @@
 """A network from the last states to the next actions, for continuous actions."""
 
-from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from steadyhand.cloning.learner import Learner
+from steadyhand.cloning.learner import Design, Learner
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.stats.episodes import ENOUGH_EPISODES, cut_into_stretches, shuffled_order
@@ -14,13 +14,13 @@ from steadyhand.training.loop import Curve
 
 Bounds = tuple[np.ndarray, np.ndarray]
 
-FOLLOWS = 0.5  # The share of an action's variance that a position must explain, to be its anchor.
-CORNER = 0.2  # In deviations. Beyond it the loss grows linearly.
+FOLLOWS = 0.8  # The share of its variance that a position explains, if an action is its target.
+CORNER = 0.2  # In deviations. Beyond it the robust loss grows linearly.
 HELD_OUT = 5  # One episode in this many.
 
 
 class Clone:
-    """Predicts `plan` actions, each relative to the state column that it follows, if there is one.
+    """Predicts `plan` actions, relative to the position if they are position targets.
 
     A position target lies close to the position, so most of its variance says nothing of the task.
     The skip path carries that part, and the network's outputs are scaled to the rest.
@@ -30,20 +30,20 @@ class Clone:
         self,
         demos: Demonstrations,
         seed: int,
-        hidden: Sequence[int],
+        design: Design,
         bounds: Bounds | None = None,
         history: int = 1,
         plan: int = 1,
     ) -> None:
         self.demos, self.plan, self.size = demos, plan, demos.actions.shape[1]
-        self.learner = learner = Learner(demos, seed, history, hidden, plan * self.size)
+        self.learner = learner = Learner(demos, seed, history, design, plan * self.size)
         self.bounds = bounds or (np.full(self.size, -np.inf), np.full(self.size, np.inf))
         ends = np.flatnonzero(np.r_[demos.history[1:] <= 0, True])
         self._last_row = ends[np.searchsorted(ends, np.arange(len(demos.states)))]
 
         inputs = learner.view(demos, learner.typical_rows).astype(float)
         plans = self._plans(learner.typical_rows)
-        self.anchors = _anchors(inputs, plans, inputs.shape[1] // history)
+        self.anchors = _anchors(inputs, plans, inputs.shape[1] // history, self.size)
         self.units = Units.standard(plans - inputs @ self.anchors)
 
     def _plans(self, rows: np.ndarray) -> np.ndarray:
@@ -51,13 +51,15 @@ class Clone:
         ahead = np.minimum(rows[:, None] + np.arange(self.plan), self._last_row[rows, None])
         return self.demos.actions[ahead].reshape(len(rows), -1)
 
-    def descend(self, rows: np.ndarray, steps: int, label: str) -> Curve:
+    def descend(self, rows: np.ndarray, steps: int, label: str, robust: bool = False) -> Curve:
+        """Where people go one of two ways, the robust loss takes one, and the mean takes neither."""
+
         def targets(rows: np.ndarray, inputs: np.ndarray) -> np.ndarray:
             sides = self._plans(rows), *(np.tile(side, self.plan) for side in self.bounds)
             anchored = inputs @ self.anchors
             return np.stack([self.units(side - anchored) for side in sides], axis=1)
 
-        return self.learner.descend(rows, targets, _soft_absolute_error, steps, label)
+        return self.learner.descend(rows, targets, partial(_loss, robust=robust), steps, label)
 
     def policy(self, chunk: int = 1) -> Policy:
         """The policy that plays the first `chunk` actions of each plan."""
@@ -88,19 +90,23 @@ def held_out_rows(demos: Demonstrations, seed: int) -> np.ndarray:
     return ~np.isin(demos.episode_of_row, order[len(order) // HELD_OUT :])
 
 
-def _anchors(inputs: np.ndarray, plans: np.ndarray, newest: int) -> np.ndarray:
-    """Each planned action's slope on the one column of the newest state that best explains it."""
+def _anchors(inputs: np.ndarray, plans: np.ndarray, newest: int, size: int) -> np.ndarray:
+    """Each planned action's slope on its position in the newest state; zeros unless all have one."""
     slopes = inputs.T @ (plans - plans.mean(0)) / len(inputs)
     slopes[:-newest] = 0
-    best = np.arange(len(slopes))[:, None] == np.abs(slopes).argmax(0)
-    return slopes * (best & (slopes**2 > FOLLOWS * plans.var(0)))
+    explained = slopes[:, :size] ** 2
+    # A gripper, which is open or shut, follows no position.
+    exempt = [len(np.unique(column)) <= 2 for column in plans[:, :size].T]
+    follows = explained.max(0) > FOLLOWS * plans[:, :size].var(0)
+    best = (np.arange(len(slopes))[:, None] == explained.argmax(0)) & follows
+    return slopes * np.tile(best, plans.shape[1] // size) * (follows | exempt).all()
 
 
-def _soft_absolute_error(outputs: np.ndarray, targets: np.ndarray) -> tuple[float, np.ndarray]:
-    """Where people go one of two ways, a median takes one of them, and a mean takes neither."""
+def _loss(outputs: np.ndarray, targets: np.ndarray, robust: bool) -> tuple[float, np.ndarray]:
     wanted, low, high = targets.swapaxes(0, 1)
     clamped = np.minimum(np.maximum(outputs, low), high)
     errors = clamped - wanted
-    sizes = np.sqrt(errors**2 + CORNER**2)
+    sizes = np.sqrt(errors**2 + CORNER**2) if robust else errors**2
+    slopes = errors / sizes if robust else 2 * errors
     # An output past a bound is pulled back, but never pushed further.
-    return float(sizes.mean()) - CORNER, errors / sizes * (errors * (outputs - clamped) >= 0)
+    return float(sizes.mean()), slopes * (errors * (outputs - clamped) >= 0)

@@ -9,12 +9,12 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.special import log_softmax
 
-from steadyhand.cloning.learner import BATCH, Learner
+from steadyhand.cloning.learner import BATCH, Design, Learner
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 
 LOWEST_CODE, HIGHEST_CODE = -2, 17  # From a five-way stick to Atari's 18 actions.
-HIDDEN = (64, 64)
+DESIGN = Design(hidden=(64, 64), rate=6e-3, decay=0.1)
 STEPS = 4000
 LEAST_STEPS, MOST_PASSES = 300, 60
 STEEP = 2.0**40  # A power of two multiplies exactly.
@@ -37,7 +37,8 @@ def classifier(
     codes = [np.unique(column) for column in demos.actions.T]
     counts = [len(each) for each in codes]
     column_of_code = np.repeat(np.arange(len(codes)), counts)
-    learner = Learner(demos, seed, 1, () if linear else HIDDEN, sum(counts))
+    design = Design(hidden=(), rate=0.1) if linear else DESIGN
+    learner = Learner(demos, seed, 1, design, sum(counts))
 
     def targets(rows: np.ndarray, _: np.ndarray) -> np.ndarray:
         return demos.actions[rows][:, column_of_code] == np.concatenate(codes)

@@ -1,25 +1,22 @@
 """One ReLU network and its training, whatever it is asked to predict."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from steadyhand.cloning.view import View, jitter
+from steadyhand.cloning.view import View, spacing
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
-from steadyhand.stats.episodes import cut_into_stretches
 from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import Curve, train
 from steadyhand.training.optimisers import Adam
 
 BATCH = 128
 BATCHES_A_BLOCK = 32  # Gathered at once, so that neither a step's overhead nor memory grows.
-RATE = 6e-3
 WARM_UP_STEPS = 100
-DECAY = 0.1  # Decoupled from the gradient, as in AdamW.
 SUMMARY_ROWS = 30_000  # Enough for means and deviations.
 
 # From rows and their inputs to one array of targets a row.
@@ -28,23 +25,32 @@ Targets = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Loss = Callable[[np.ndarray, np.ndarray], tuple[float, np.ndarray]]
 
 
+@dataclass(frozen=True)
+class Design:
+    hidden: tuple[int, ...]
+    rate: float
+    decay: float = 0.0  # Decoupled from the gradient, as in AdamW.
+    jitter: float = 0.0  # Noise on the inputs, as a share of the distance between episodes.
+
+
 class Learner:
     def __init__(
-        self, demos: Demonstrations, seed: int, history: int, hidden: Sequence[int], outputs: int
+        self, demos: Demonstrations, seed: int, history: int, design: Design, outputs: int
     ) -> None:
-        self.demos, self.random = demos, stream(seed, "clone batches")
+        self.demos, self.design, self.random = demos, design, stream(seed, "clone batches")
         rows = demos.rows_with_history(0)
         self.typical_rows = rows[:: -(-len(rows) // SUMMARY_ROWS)]
         self.view = View.of(demos, self.typical_rows, history)
-        self.jitter = jitter(cut_into_stretches(demos) if len(demos) == 1 else demos, self.typical_rows)
-        widths = len(self.view.units.scale), *hidden, outputs
+        self.jitter = design.jitter and design.jitter * spacing(demos, self.typical_rows)
+        widths = len(self.view.units.scale), *design.hidden, outputs
         self.stack = Stack(widths, [stream(seed, "clone weights")])
 
     def descend(
         self, rows: np.ndarray, targets: Targets, loss: Loss, steps: int, label: str
     ) -> Curve:
         """Adam on a cosine, from the present weights."""
-        optimiser, block = Adam(self.stack, RATE), []
+        optimiser = Adam(self.stack, self.design.rate)
+        block: list[tuple[np.ndarray, np.ndarray]] = []
 
         def step(number: int) -> np.ndarray:
             if not block:
@@ -52,13 +58,14 @@ class Learner:
                 inputs = self.view(self.demos, drawn)
                 wanted = targets(drawn, inputs).astype(np.float32)
                 inputs += self.jitter * self.random.standard_normal(inputs.shape, np.float32)
-                block.extend(zip(*(np.split(x, BATCHES_A_BLOCK) for x in (inputs, wanted)), strict=True))
+                batches = np.split(inputs, BATCHES_A_BLOCK), np.split(wanted, BATCHES_A_BLOCK)
+                block.extend(zip(*batches, strict=True))
             inputs, wanted = block.pop()
             value, slopes = loss(self.stack.forward(inputs[None])[0], wanted)
             self.stack.backward(slopes[None] / slopes.size)
             share = min((number + 1) / WARM_UP_STEPS, 1) * (1 + np.cos(np.pi * number / steps)) / 2
             optimiser.step(share)
-            self.stack.parameters *= np.float32(1 - RATE * share * DECAY)
+            self.stack.parameters *= np.float32(1 - self.design.rate * share * self.design.decay)
             return np.array([value])
 
         return train(step, steps, label)[0]

@@ -7,10 +7,10 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.inputs import network_inputs
+from steadyhand.stats.episodes import cut_into_stretches
 from steadyhand.stats.scaling import Units
 
 TURNS = (2 * np.pi, 360.0)
-JITTER = 0.7  # As a share of the distance to the nearest state of another episode.
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,9 @@ class View:
     def of(cls, demos: Demonstrations, rows: np.ndarray, history: int) -> Self:
         angles, periods = wrapping_columns(demos)
         inputs = network_inputs(demos, history, angles, periods, rows)
-        standard, width = Units.standard(inputs), inputs.shape[1] // history
+        width = inputs.shape[1] // history
         newest = Units.standard(inputs[:, -width:])
-        offset, scale = np.tile(newest.offset, history), np.tile(standard.scale[-width:], history)
+        offset, scale = np.tile(newest.offset, history), np.tile(newest.scale, history)
         changes = np.eye(len(scale)) - np.eye(len(scale), k=-width)
         mixing = changes / Units.standard((inputs - offset) / scale @ changes).scale
         return cls(history, angles, periods, Units(offset, scale, mixing))
@@ -66,17 +66,17 @@ def wrapping_columns(demos: Demonstrations) -> tuple[tuple[int, ...], tuple[floa
     return tuple(found), tuple(found.values())
 
 
-def jitter(demos: Demonstrations, rows: np.ndarray) -> float:
-    """The deviation of the noise to add to the inputs, which is a penalty on the policy's slopes.
+def spacing(demos: Demonstrations, rows: np.ndarray) -> float:
+    """The median RMS distance to the nearest state of another episode, in deviations.
 
-    A new episode passes about as far from the logged ones as they do from each other, so the policy
-    must be smooth over that distance: far in a wide, sparse log, and near in a dense one.
+    A new episode passes about this far from the logged ones: far in a wide, sparse log, and near in
+    a dense one.
     """
     states = Units.standard(demos.states[rows])(demos.states[rows])
-    episodes = demos.episode_of_row[rows]
+    episodes = cut_into_stretches(demos).episode_of_row[rows]
     asked = slice(None, None, max(len(rows) // 200, 1))
     squares = (states**2).sum(1)
     distances = squares[asked, None] + squares - 2 * states[asked] @ states.T
     nearest = np.where(episodes[asked, None] == episodes, np.inf, distances).min(1)
     typical = np.sqrt(np.maximum(np.median(nearest), 0) / states.shape[1])
-    return JITTER * float(typical) if np.isfinite(typical) else 0.0
+    return float(typical) if np.isfinite(typical) else 0.0

@@ -1,19 +1,23 @@
-"""The clone for wide logs and sharp policies, which small tanh networks underfit."""
+"""The clone for wide logs and sharp policies, which small tanh networks underfit.
+
+It is the network that practitioners start from, with no penalty: smoothing lowers the held-out
+error, but can erase the small moves that carry a task from one stage to the next.
+"""
 
 from dataclasses import replace
 
 import numpy as np
 
 from steadyhand.cloning.clone import Bounds, Clone, held_out_rows
-from steadyhand.cloning.learner import BATCH
+from steadyhand.cloning.learner import BATCH, Design
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.stats.scaling import Units
 
-HIDDEN = (128, 128, 128)
-STEPS = 8000  # Unless that makes more or fewer passes over the log than these:
+DESIGN = Design(hidden=(256, 256), rate=2e-3)
+STEPS = 7000  # Unless that makes more or fewer passes over the log than these:
 LEAST_PASSES, MOST_PASSES = 2, 150
-TRIAL = 0.25  # The share of the steps that leave the held-out episodes unseen.
+TRIAL = 0.2  # The share of the steps that leave the held-out episodes unseen.
 
 
 class WideClone:
@@ -25,7 +29,7 @@ class WideClone:
     def __init__(
         self, demos: Demonstrations, seed: int, bounds: Bounds | None, steps: int | None = None
     ) -> None:
-        self.demos, self.clone = demos, Clone(demos, seed, HIDDEN, bounds)
+        self.demos, self.clone = demos, Clone(demos, seed, DESIGN, bounds)
         batches = -(-len(demos.states) // BATCH)
         steps = steps or int(np.clip(STEPS, LEAST_PASSES * batches, MOST_PASSES * batches))
         trial_steps = max(int(TRIAL * steps), 1)
@@ -45,7 +49,7 @@ class WideClone:
         """Train on every episode."""
         curve = self.clone.descend(self.demos.rows_with_history(0), self.steps_left, "wide clone")
         info = {
-            "summary": f"The policy is one network of {len(HIDDEN)} layers of {HIDDEN[0]} units.",
+            "summary": f"The policy is one wide network, of {DESIGN.hidden[0]} units a layer.",
             "held_out_error": self.error if np.isfinite(self.error) else None,
             "learning_curve": curve,
         }
