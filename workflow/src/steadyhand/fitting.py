@@ -3,12 +3,13 @@
 import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 
 from steadyhand.arrays import as_numbers
 from steadyhand.checks import checked_seed, whole_number
+from steadyhand.codes import minding_codes
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
 from steadyhand.plugins import load_plugin, plugins
@@ -50,7 +51,10 @@ def fit_many(
 
     fit_method = load_plugin("methods", method).fit
     options = {name: value for name, value in options.items() if value is not None}
-    options |= {x: whole_number(x, options[x]) for x in ("steps", "horizon") if x in options}
+    if "action_bounds" not in options:  # Bounds declare that every value within them is valid.
+        fit_method = minding_codes(fit_method, method)
+    counts = ["steps"] if _finds_horizon(fit_method, options) else ["steps", "horizon"]
+    options |= {x: whole_number(x, options[x]) for x in counts if x in options}
     bounds = {}
     if "action_bounds" in options:
         low, high = checked_bounds(options["action_bounds"], datasets[0].actions)
@@ -82,6 +86,12 @@ def _accepted(options: dict[str, Any], method: str, fit_method: Callable) -> dic
     if unknown := [name for name in options if name not in (*known, *SHARED_OPTIONS)]:
         raise InputError(f"{method} has no option {unknown[0]!r}; it takes {', '.join(known)}")
     return {name: value for name, value in options.items() if name in known}
+
+
+def _finds_horizon(fit_method: Callable, options: dict[str, Any]) -> bool:
+    """Whether the method is asked to choose the horizon, and can."""
+    allowed = get_args(fit_method.__annotations__.get("horizon"))
+    return str(options.get("horizon")) == "auto" and Literal["auto"] in allowed
 
 
 def _state_range(policy: Policy, demos: Demonstrations) -> dict[str, list]:

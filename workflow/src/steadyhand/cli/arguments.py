@@ -143,6 +143,7 @@ def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> No
     command.add_argument("--steps", type=int, help="training steps (default: the method's own)")
     command.add_argument(
         "--horizon",
-        type=int,
-        help="steps after which the noise has forgotten, for methods that use instruments",
+        type=lambda text: int(text) if text.strip().isdecimal() else text.strip(),
+        help="steps after which the noise has forgotten, for methods that use instruments; "
+        "two_stage also takes auto",
     )

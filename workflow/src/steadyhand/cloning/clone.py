@@ -52,7 +52,7 @@ class Clone:
         return self.demos.actions[ahead].reshape(len(rows), -1)
 
     def descend(self, rows: np.ndarray, steps: int, label: str, robust: bool = False) -> Curve:
-        """Where people go one of two ways, the robust loss takes one, and the mean takes neither."""
+        """Where people go one of two ways, a robust loss takes one, and the mean takes neither."""
 
         def targets(rows: np.ndarray, inputs: np.ndarray) -> np.ndarray:
             sides = self._plans(rows), *(np.tile(side, self.plan) for side in self.bounds)
@@ -91,7 +91,7 @@ def held_out_rows(demos: Demonstrations, seed: int) -> np.ndarray:
 
 
 def _anchors(inputs: np.ndarray, plans: np.ndarray, newest: int, size: int) -> np.ndarray:
-    """Each planned action's slope on its position in the newest state; zeros unless all have one."""
+    """Each planned action's slope on its position in the newest state, if all have one."""
     slopes = inputs.T @ (plans - plans.mean(0)) / len(inputs)
     slopes[:-newest] = 0
     explained = slopes[:, :size] ** 2
@@ -108,5 +108,4 @@ def _loss(outputs: np.ndarray, targets: np.ndarray, robust: bool) -> tuple[float
     errors = clamped - wanted
     sizes = np.sqrt(errors**2 + CORNER**2) if robust else errors**2
     slopes = errors / sizes if robust else 2 * errors
-    # An output past a bound is pulled back, but never pushed further.
-    return float(sizes.mean()), slopes * (errors * (outputs - clamped) >= 0)
+    return float(sizes.mean()), slopes * (outputs == clamped)

@@ -13,21 +13,10 @@ from steadyhand.cloning.learner import BATCH, Design, Learner
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 
-LOWEST_CODE, HIGHEST_CODE = -2, 17  # From a five-way stick to Atari's 18 actions.
 DESIGN = Design(hidden=(64, 64), rate=6e-3, decay=0.1)
 STEPS = 4000
 LEAST_STEPS, MOST_PASSES = 300, 60
 STEEP = 2.0**40  # A power of two multiplies exactly.
-
-
-def is_discrete(demos: Demonstrations) -> bool:
-    """Whether every action column holds only small whole numbers, and one of them varies."""
-    actions = demos.actions
-    return bool(
-        LOWEST_CODE <= actions.min() <= actions.max() <= HIGHEST_CODE
-        and (actions == actions.round()).all()
-        and np.ptp(actions, axis=0).any()
-    )
 
 
 def classifier(

@@ -1,4 +1,4 @@
-"""How a clone sees the state: angles on a circle, and earlier states as changes."""
+"""How a clone sees the state: the newest one as it is, and earlier ones as changes."""
 
 from dataclasses import dataclass
 from typing import Any, Self
@@ -10,8 +10,6 @@ from steadyhand.inputs import network_inputs
 from steadyhand.stats.episodes import cut_into_stretches
 from steadyhand.stats.scaling import Units
 
-TURNS = (2 * np.pi, 360.0)
-
 
 @dataclass(frozen=True)
 class View:
@@ -21,23 +19,20 @@ class View:
     """
 
     history: int
-    angles: tuple[int, ...]
-    periods: tuple[float, ...]
     units: Units
 
     @classmethod
     def of(cls, demos: Demonstrations, rows: np.ndarray, history: int) -> Self:
-        angles, periods = wrapping_columns(demos)
-        inputs = network_inputs(demos, history, angles, periods, rows)
+        inputs = network_inputs(demos, history, rows=rows)
         width = inputs.shape[1] // history
         newest = Units.standard(inputs[:, -width:])
         offset, scale = np.tile(newest.offset, history), np.tile(newest.scale, history)
         changes = np.eye(len(scale)) - np.eye(len(scale), k=-width)
         mixing = changes / Units.standard((inputs - offset) / scale @ changes).scale
-        return cls(history, angles, periods, Units(offset, scale, mixing))
+        return cls(history, Units(offset, scale, mixing))
 
     def __call__(self, demos: Demonstrations, rows: np.ndarray) -> np.ndarray:
-        return self.units(network_inputs(demos, self.history, self.angles, self.periods, rows))
+        return self.units(network_inputs(demos, self.history, rows=rows))
 
     def fold(self, weight: np.ndarray) -> np.ndarray:
         """A first layer that reads this view, as one that reads a `Policy`'s scaled inputs."""
@@ -47,23 +42,9 @@ class View:
     def policy_fields(self) -> dict[str, Any]:
         return {
             "history": self.history,
-            "angles": self.angles,
-            "periods": self.periods,
             "state_offset": self.units.offset,
             "state_scale": self.units.scale,
         }
-
-
-def wrapping_columns(demos: Demonstrations) -> tuple[tuple[int, ...], tuple[float, ...]]:
-    """The state columns that span one turn and jump by one, with the length of that turn."""
-    steps = np.abs(np.diff(demos.states, axis=0))[demos.history[1:] > 0]
-    spans = np.ptp(demos.states, axis=0)
-    found = {
-        int(column): turn
-        for turn in TURNS
-        for column in np.flatnonzero((spans <= 1.001 * turn) & (steps > 0.9 * turn).any(0))
-    }
-    return tuple(found), tuple(found.values())
 
 
 def spacing(demos: Demonstrations, rows: np.ndarray) -> float:

@@ -1,8 +1,8 @@
 """Keep a favourite policy, unless replay shows another to be decisively better.
 
 Replay rewards following the logged path, which is not quite what the operator meant: a policy can
-gain a little by mimicking a slow reaction, or a gust that moved both hand and plant. So a rival must
-win by more than that, and must also beat the favourite as the operator would have carried it out.
+gain a little by mimicking a slow reaction, or a gust that moved both hand and plant. So a rival
+must win by more than that, and also beat the favourite as the operator would have carried it out.
 """
 
 from collections.abc import Mapping
@@ -69,7 +69,7 @@ def choose(
     delay: int = 0,
     lag: float | np.ndarray = 0.0,
 ) -> Choice:
-    """`delay` and `lag` are the operator's reaction, as found by the fit that gave the favourite."""
+    """`delay` and `lag` are the operator's reaction, as the favourite's own fit found it."""
     rivals = [name for name in candidates if name != favourite]
     if not rivals:
         return Choice(favourite, f"{favourite} was the only candidate.")

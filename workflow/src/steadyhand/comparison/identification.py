@@ -68,8 +68,8 @@ def fit_plant(demos: Demonstrations, seed: int) -> FittedPlant:
     known = np.c_[scaled[:, :size], np.ones(len(pairs))]
     nudges = scaled[:, size:] - known @ ridge(known, scaled[:, size:])
     if nudges.std() < LEAST_NUDGE:
-        doubt = "the actions follow from the state so exactly that their own effect cannot be seen"
-        return replace(plant(present), doubt=doubt)
+        cause = "the actions follow from the state so exactly that their own effect cannot be seen"
+        return replace(plant(present), doubt=cause)
     probes = stream(seed, "probes").choice(rows, PROBES)
     rivals = plant(len(design.T)), plant(present, slice(0, 1)), plant(present, slice(1, 2))
     responses = [
@@ -95,12 +95,14 @@ def _solve(gram: np.ndarray, moment: np.ndarray, bend_penalty: float) -> np.ndar
 def _bend_penalties(
     grams: np.ndarray, moments: np.ndarray, halves: list[tuple[np.ndarray, np.ndarray]]
 ) -> np.ndarray:
-    """For each state column, the penalty with which each half of the log best predicts the other."""
+    """For each state column, the penalty with which each half of the log best fits the other."""
     options = np.array([np.inf, *BEND_PENALTIES])
     errors = np.zeros((len(options), moments.shape[2]))
     for gram, moment, (design, changes) in zip(grams, moments, halves[::-1], strict=True):
         for error, penalty in zip(errors, options, strict=True):
-            error += ((changes - design[:, : len(gram)] @ _solve(gram, moment, penalty)) ** 2).sum(0)
+            error += ((changes - design[:, : len(gram)] @ _solve(gram, moment, penalty)) ** 2).sum(
+                0
+            )
     errors[0] *= 1 - BENDS_MUST_SAVE
     return options[errors.argmin(0)]
 

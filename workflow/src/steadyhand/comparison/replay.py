@@ -85,7 +85,7 @@ class Replay:
         return np.sqrt(np.bincount(episodes, (misses**2).mean(1)) / np.bincount(episodes))
 
     def _batches(self) -> Iterator[np.ndarray]:
-        """Row numbers (steps, windows), for windows of like length. Short ones repeat their last."""
+        """Row numbers (steps, windows), for windows of like length. Short ones repeat a row."""
         starts, lengths = self.windows.starts, self.windows.lengths
         kinds = np.log(lengths.max() / lengths) // np.log(4)
         for kind in np.unique(kinds):

@@ -15,7 +15,7 @@ import numpy as np
 from steadyhand.checks import whole_number
 from steadyhand.cloning.clone import Bounds, Clone, held_out_rows
 from steadyhand.cloning.learner import BATCH, Design
-from steadyhand.comparison.choice import MOST_ROWS, Margin
+from steadyhand.comparison.choice import MOST_ROWS
 from steadyhand.comparison.identification import fit_plant
 from steadyhand.comparison.replay import Replay, sample
 from steadyhand.demonstrations import Demonstrations
@@ -28,7 +28,9 @@ SMALL = Design(hidden=(128, 128, 128), rate=6e-3, decay=0.1, jitter=0.7)
 LARGE = replace(SMALL, hidden=(256, 256, 256), rate=3e-3)
 LARGE_FROM_ROWS = 15_000
 TRIAL_PASSES = (4, 16, 64)
-LONG_PASSES = 400  # For a log in which even the longest trial learns no noise.
+# For a log in which even the longest trial learns no noise.
+LONG_PASSES = {SMALL: 150, LARGE: 400}
+TIE = 0.05  # Held-out errors that differ by less than this share count as equal.
 PASS_STEPS = (10, 200)  # The fewest and the most steps that count as one pass over the log.
 
 
@@ -70,17 +72,18 @@ def _fit_one(
             clone.descend(np.flatnonzero(observed & ~held), length, "chunked_bc trial", robust=True)
             return clone
 
-        def misses(history: int, passes: int) -> np.ndarray:
-            return _action_errors(trial(history, passes).policy(median_low(chunks)), unseen)
+        def misses(history: int, passes: int) -> float:
+            return _action_error(trial(history, passes).policy(median_low(chunks)), unseen)
 
-        passes = _contenders({each: misses(median_low(histories), each) for each in TRIAL_PASSES})[-1]
+        usual = median_low(histories)
+        passes = _contenders({each: misses(usual, each) for each in TRIAL_PASSES})[-1]
         history = _contenders({each: misses(each, passes) for each in histories})[0]
         chunk = _choose_chunk(demos, unseen, trial(history, passes), chunks, seed)
 
     long = passes == TRIAL_PASSES[-1]
     design = LARGE if long and len(demos.states) >= LARGE_FROM_ROWS else SMALL
     clone = Clone(demos, seed, design, bounds, history, plan=2 * chunk)
-    steps = steps or (LONG_PASSES if long else passes) * a_pass
+    steps = steps or (LONG_PASSES[design] if long else passes) * a_pass
     curve = clone.descend(np.flatnonzero(observed), steps, "chunked_bc", robust=True)
     summary = f"Chunked cloning: the policy reads {history} state(s) and plays {chunk} action(s)."
     if history > 1 or chunk > 1:
@@ -95,19 +98,18 @@ def _choose_chunk(
     """The middle one of the lengths that do about equally well, in replay if it can be trusted."""
     plant = fit_plant(sample(demos, MOST_ROWS, seed), seed)
     if plant.doubt:
-        return median_low(_contenders({k: _action_errors(trial.policy(k), unseen) for k in chunks}))
+        return median_low(_contenders({k: _action_error(trial.policy(k), unseen) for k in chunks}))
     replay = Replay(unseen, plant)
-    errors = {k: replay.errors(replay.paths(trial.policy(k).controller)) for k in chunks}
+    errors = {k: replay.errors(replay.paths(trial.policy(k).controller)).mean() for k in chunks}
     return median_low(_contenders(errors))
 
 
-def _action_errors(policy: Policy, demos: Demonstrations) -> np.ndarray:
-    """Each episode's median miss: a mean would count the other of two good ways as an error."""
+def _action_error(policy: Policy, demos: Demonstrations) -> float:
+    """The median miss: a mean would count the other of two good ways as a large error."""
     misses = np.abs(policy.along(demos) - demos.actions) / Units.standard(demos.actions).scale
-    return np.array([np.median(part) for part in np.split(misses.mean(1), demos.starts[1:])])
+    return float(np.median(misses.mean(1)))
 
 
-def _contenders(errors: dict[int, np.ndarray]) -> list[int]:
-    """The options that the best does not beat decisively, in their order."""
-    best = min(errors.values(), key=np.mean)
-    return [each for each, error in errors.items() if not Margin.between(best, error).decisive]
+def _contenders(errors: dict[int, float]) -> list[int]:
+    """The options that are about as good as the best, in their order."""
+    return [each for each in errors if errors[each] <= (1 + TIE) * min(errors.values())]
