@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from numba import njit
+
+from steadyhand.compiling import compiled
 
 # Rows of the Cholesky factor that are computed. It has settled by then, so the last one repeats.
 _SETTLED = 512
@@ -70,7 +71,7 @@ def _cached_factor(arma: Arma, length: int) -> np.ndarray:
     return _banded_factor(arma._ar, np.array(arma.ma, np.float64), float(arma.inherited), length)
 
 
-@njit(cache=True)
+@compiled
 def _state_space(ar: np.ndarray, ma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Harvey's form: the state moves by `transition`, and each draw enters through `loading`."""
     size = max(len(ar), len(ma)) + 1
@@ -83,7 +84,7 @@ def _state_space(ar: np.ndarray, ma: np.ndarray) -> tuple[np.ndarray, np.ndarray
     return transition, loading
 
 
-@njit(cache=True)
+@compiled
 def _stationary_covariance(transition: np.ndarray, loading: np.ndarray) -> np.ndarray:
     """Solve the Lyapunov equation by doubling."""
     covariance, power = np.outer(loading, loading), transition
@@ -95,7 +96,7 @@ def _stationary_covariance(transition: np.ndarray, loading: np.ndarray) -> np.nd
     return covariance
 
 
-@njit(cache=True, error_model="numpy")
+@compiled
 def _banded_factor(ar: np.ndarray, ma: np.ndarray, inherited: float, length: int) -> np.ndarray:
     """Row `t` holds the Cholesky factor's entries `(t, t - lag)`, with the diagonal inverted."""
     transition, loading = _state_space(ar, ma)
@@ -118,7 +119,7 @@ def _banded_factor(ar: np.ndarray, ma: np.ndarray, inherited: float, length: int
     return factor
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _whiten(
     columns: np.ndarray, steps: np.ndarray, ar: np.ndarray, factor: np.ndarray
 ) -> np.ndarray:
@@ -136,7 +137,7 @@ def _whiten(
     return innovations
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _whiten_transposed(
     pending: np.ndarray, steps: np.ndarray, ar: np.ndarray, factor: np.ndarray
 ) -> np.ndarray:
@@ -153,7 +154,7 @@ def _whiten_transposed(
     return out
 
 
-@njit(cache=True)
+@compiled
 def _log_scale(steps: np.ndarray, factor: np.ndarray) -> float:
     logs = np.log(factor[:, 0])
     total = 0.0
