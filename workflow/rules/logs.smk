@@ -64,5 +64,6 @@ rule fit_logs:
         code=code("fit_logs", method=method_name).digest,
         seed=config["seed"],
         options=lambda wildcards: dataset_of(wildcards)["methods"][wildcards.method],
+        repair=lambda wildcards: dataset_of(wildcards)["repair"],
     script:
         "../scripts/fit_logs.py"

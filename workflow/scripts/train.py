@@ -20,7 +20,8 @@ log = logging.getLogger("steadyhand")
 log.info("fitting %s with %s", wildcards.method, options)
 seeds = job_seeds(snakemake, "fit", wildcards.method, wildcards.size)
 datasets = [load_demonstrations(seed_file(snakemake.input.demonstrations, each)) for each in seeds]
-policies = fit_many(datasets, wildcards.method, list(seeds.values()), **options)
+# A simulated log has no faults, and the methods are compared on exactly what was simulated.
+policies = fit_many(datasets, wildcards.method, list(seeds.values()), repair=False, **options)
 
 rows = []
 with atomic_folder(snakemake.output.policies) as folder:

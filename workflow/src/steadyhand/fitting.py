@@ -8,6 +8,8 @@ from typing import Any, Literal, get_args
 import numpy as np
 
 from steadyhand.arrays import as_numbers
+from steadyhand.audit.checks import audit
+from steadyhand.audit.policies import on_logged_values, options_for
 from steadyhand.checks import checked_seed, whole_number
 from steadyhand.codes import minding_codes
 from steadyhand.demonstrations import Demonstrations
@@ -36,9 +38,14 @@ def fit_many(
     datasets: Sequence[Demonstrations],
     method: str = DEFAULT_METHOD,
     seeds: Sequence[int | None] | None = None,
+    *,
+    repair: bool = True,
     **options: Any,
 ) -> list[Policy]:
-    """Learn one policy for each data set, side by side. Each equals what `fit` gives alone."""
+    """Learn one policy for each data set, side by side. Each equals what `fit` gives alone.
+
+    Each is audited first. With `repair=False` it is fitted as it is, whatever the audit finds.
+    """
     if not datasets or not all(isinstance(demos, Demonstrations) for demos in datasets):
         raise InputError("expected Demonstrations, from read() or Demonstrations.from_episodes()")
     if not isinstance(seeds, Iterable | None):
@@ -55,23 +62,32 @@ def fit_many(
         fit_method = minding_codes(fit_method, method)
     counts = ["steps"] if _finds_horizon(fit_method, options) else ["steps", "horizon"]
     options |= {x: whole_number(x, options[x]) for x in counts if x in options}
-    bounds = {}
     if "action_bounds" in options:
-        low, high = checked_bounds(options["action_bounds"], datasets[0].actions)
-        options["action_bounds"] = low, high
-        bounds = {"low": low, "high": high}
+        options["action_bounds"] = checked_bounds(options["action_bounds"], datasets[0].actions)
+    _accepted(options, method, fit_method)
+    audits = [audit(demos, repair) for demos in datasets]
+    for each in audits if repair else ():
+        each.require_usable()
 
-    policies = fit_method(datasets, numbers, **_accepted(options, method, fit_method))
-    return [
-        replace(
-            policy,
-            state_names=demos.state_names,
-            action_names=demos.action_names,
-            info={"method": method, "seed": seed, **_state_range(policy, demos), **policy.info},
-            **bounds,
-        )
-        for policy, demos, seed in zip(policies, datasets, numbers, strict=True)
-    ]
+    # Data sets are trained side by side unless their angles call for different columns.
+    policies: dict[int, Policy] = {}
+    for wraps in dict.fromkeys(each.wraps for each in audits):
+        places = [place for place, each in enumerate(audits) if each.wraps == wraps]
+        plain, given = [audits[place].unwrapped() for place in places], options_for(wraps, options)
+        bounds = dict(zip(("low", "high"), given.get("action_bounds", ()), strict=False))
+        try:
+            fitted = fit_method(
+                plain, [numbers[place] for place in places], **_accepted(given, method, fit_method)
+            )
+        except InputError as error:
+            if repairs := [x.message for at in places for x in audits[at].findings if x.repaired]:
+                raise InputError(f"{error}, after this repair: {repairs[0]}") from error
+            raise
+        for place, policy, demos in zip(places, fitted, plain, strict=True):
+            info = {"method": method, "seed": numbers[place], **_state_range(policy, demos)}
+            policy = replace(policy, info=info | policy.info, **bounds)
+            policies[place] = on_logged_values(policy, audits[place])
+    return [policies[place] for place in range(len(datasets))]
 
 
 def _accepted(options: dict[str, Any], method: str, fit_method: Callable) -> dict[str, Any]:

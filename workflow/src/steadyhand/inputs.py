@@ -43,3 +43,18 @@ def encode(states: np.ndarray, angles: Sequence[int], periods: Sequence[float]) 
 
 def radians_per_unit(periods: Sequence[float]) -> np.ndarray:
     return 2 * np.pi / np.array(periods) if len(periods) else np.ones(1)
+
+
+def rewrap(table: np.ndarray, wraps: Sequence[Sequence], states: np.ndarray) -> np.ndarray:
+    """Each `(column, low, period)` in its turn. A fourth number names a state to add first."""
+    if not wraps:
+        return table
+    table = table.copy()
+    for column, low, period, *base in wraps:
+        table[..., column] = wrap(table[..., column] + states[..., base].sum(-1), low, period)
+    return table
+
+
+def wrap(angles: np.ndarray, low: float, period: float) -> np.ndarray:
+    """The same directions, written between `low` and `low + period`."""
+    return angles - period * np.floor((angles - low) / period)

@@ -1,6 +1,7 @@
 """A policy as an ONNX model, for runtimes without Python."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -47,8 +48,23 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str], dtype: str | None 
         nodes.append(helper.make_node(operator, inputs, [output], output, **attributes))
         return output
 
+    def rewrap(table: str, wraps: Sequence[Sequence], columns: int) -> str:
+        """Whole turns come off the columns that wrap, and none off the others."""
+        low, period, per_turn = np.zeros((3, columns))
+        for column, start, turn, *_ in wraps:
+            low[column], period[column], per_turn[column] = start, turn, 1 / turn
+        # Runtimes have no Floor for float64.
+        turns = apply(
+            "Cast", apply("Mul", apply("Sub", table, low), per_turn), to=TensorProto.FLOAT
+        )
+        return apply(
+            "Sub", table, apply("Mul", apply("Cast", apply("Floor", turns), to=kind), period)
+        )
+
     network = policy.folded
     inputs, n = "states", policy.state_size
+    if policy.state_wraps:
+        inputs = rewrap(inputs, policy.state_wraps, n)
     if policy.angles:
         angles = np.array(policy.angles, np.int64)
         turned = apply("Gather", inputs, angles, axis=-1)
@@ -86,7 +102,16 @@ def export_onnx(policy: Policy, path: str | os.PathLike[str], dtype: str | None 
     mean = apply("ReduceMean", units, axes=[0], keepdims=0)
     mean = apply("Min", apply("Max", mean, network.low[0]), network.high[0])
     if policy.chunk > 1:
-        apply("Reshape", mean, np.array([-1, policy.chunk, policy.action_size], np.int64))
+        mean = apply("Reshape", mean, np.array([-1, policy.chunk, policy.action_size], np.int64))
+    bases = np.zeros((n, policy.action_size))
+    for column, _, _, *base in policy.action_wraps:
+        bases[base, column] = 1
+    if bases.any():
+        if policy.history > 1 or policy.chunk > 1:
+            raise InputError("ONNX export cannot add a state's angle to a policy that has memory")
+        mean = apply("Add", mean, apply("MatMul", "states", bases))
+    if policy.action_wraps:
+        rewrap(mean, policy.action_wraps, policy.action_size)
     nodes[-1].output[0] = "actions"
 
     def table(name: str, steps: int, columns: int) -> Any:

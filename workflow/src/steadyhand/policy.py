@@ -1,7 +1,7 @@
 """A trained policy: plain arrays and a NumPy forward pass."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -13,7 +13,7 @@ from steadyhand.arrays import as_numbers, by_name, default_names, labels_of
 from steadyhand.checks import whole_number
 from steadyhand.errors import InputError
 from steadyhand.files.tensors import Arrays, TensorFormat
-from steadyhand.inputs import encode, window_rows
+from steadyhand.inputs import encode, rewrap, window_rows
 
 if TYPE_CHECKING:
     from steadyhand.demonstrations import Demonstrations
@@ -26,6 +26,7 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "hardmax": lambda units: 1.0 * (np.arange(units.shape[-1]) == units.argmax(-1)[..., None]),
 }
 _TUPLES = ("state_names", "action_names", "angles", "periods")
+_WRAPS = ("state_wraps", "action_wraps")  # Written only where there are any.
 _FIELDS = ("activation", "info", "history", "chunk", "final_tanh", *_TUPLES)
 _BLOCK_UNITS = 2**15  # Units computed at once: a layer's output then stays in the cache.
 
@@ -61,6 +62,9 @@ class Policy:
     angles: tuple[int, ...] = ()  # State columns that are read as a sine and a cosine.
     periods: tuple[float, ...] = ()  # Each angle's full turn, such as 360; by default 2π.
     final_tanh: bool = False  # Whether `network(z) + z @ skip` passes through a tanh.
+    # Angles that are moved into one turn, before all else and after all else: `inputs.rewrap`.
+    state_wraps: tuple[Sequence, ...] = ()
+    action_wraps: tuple[Sequence, ...] = ()
 
     @classmethod
     def linear(cls, gain: ArrayLike, intercept: ArrayLike = 0.0, **fields: Any) -> Self:
@@ -90,13 +94,13 @@ class Policy:
                 "or call policy.along(demos)"
             )
         states, network = self._checked(states), self.folded
-        if self.angles:
-            states = encode(states, self.angles, self.periods)
+        inputs = encode(states, self.angles, self.periods)
         if states.ndim == 1:
-            return network(states[None])[0]
-        rows = states.reshape(-1, states.shape[-1])
+            return rewrap(network(inputs[None])[0], self.action_wraps, states)
+        rows = inputs.reshape(-1, inputs.shape[-1])
         actions = network.in_blocks(len(rows), rows.__getitem__)
-        return actions.reshape(*states.shape[:-1], self.action_size)
+        actions = actions.reshape(*states.shape[:-1], self.action_size)
+        return rewrap(actions, self.action_wraps, states)
 
     def controller(self) -> "Controller":
         """A fresh `act(state) -> action` for one episode, or for a batch that starts together."""
@@ -115,7 +119,8 @@ class Policy:
         plans = self.folded.in_blocks(
             len(asked), lambda block: encoded[window_rows(demos, self.history, asked[block])]
         )
-        return plans.reshape(len(asked), self.chunk, -1)[np.cumsum(played == 0) - 1, played]
+        actions = plans.reshape(len(asked), self.chunk, -1)[np.cumsum(played == 0) - 1, played]
+        return rewrap(actions, self.action_wraps, states)
 
     def _checked(self, states: ArrayLike) -> np.ndarray:
         if type(states) is not np.ndarray and (labels := labels_of(states)):
@@ -129,7 +134,7 @@ class Policy:
             raise InputError(
                 f"the policy takes {self.state_size} state columns, not an array of {states.shape}"
             )
-        return states
+        return rewrap(states, self.state_wraps, states)
 
     @cached_property
     def folded(self) -> "FoldedNetwork":
@@ -153,6 +158,7 @@ class Policy:
             if array.dtype != np.float32:
                 arrays[name] = as_numbers(array, f"the policy's {name}")
         fields = {name: getattr(self, name) for name in _FIELDS}
+        fields |= {name: getattr(self, name) for name in _WRAPS if getattr(self, name)}
         arrays |= _scaling(self)
         _build(arrays, fields)
         return arrays, fields
@@ -171,7 +177,8 @@ class Controller:
         policy = self.policy
         if policy.history == policy.chunk == 1:
             return policy(state)
-        newest = encode(policy._checked(state), policy.angles, policy.periods)
+        state = policy._checked(state)
+        newest = encode(state, policy.angles, policy.periods)
         episodes = newest.shape[:-1]
         if self._steps == 0:
             self._window = np.repeat(newest[..., None, :], policy.history, axis=-2)
@@ -187,7 +194,7 @@ class Controller:
             outputs = policy.folded(self._window.reshape(-1, policy.weights[0].shape[1]))
             self._plan = outputs.reshape(*episodes, policy.chunk, policy.action_size)
         self._steps += 1
-        return self._plan[..., played, :].copy()
+        return rewrap(self._plan[..., played, :].copy(), policy.action_wraps, state)
 
     def keep(self, episodes: np.ndarray) -> None:
         """Go on with only these episodes of the batch: a mask, or their places in it."""
@@ -270,6 +277,15 @@ def _scaling(policy: Policy) -> Arrays:
         raise InputError(f"the policy's angles {angles} are not distinct state columns")
     if len(policy.periods) not in (0, len(angles)) or not all(x > 0 for x in policy.periods):
         raise InputError("the policy needs one period above 0 for each angle, or none at all")
+    for wraps, size, most in (
+        (policy.state_wraps, policy.state_size, 0),
+        (policy.action_wraps, policy.action_size, 1),
+    ):
+        for column, low, period, *base in wraps:
+            inside = whole_number("a wrap's column", column, least=0) < size and len(base) <= most
+            inside &= all(whole_number("a wrap's state", x, 0) < policy.state_size for x in base)
+            if not (inside and np.isfinite(low) and 0 < period < np.inf):
+                raise InputError("the policy's wraps need a column, a low end and a period each")
     if policy.activation not in ACTIVATIONS:
         raise InputError(f"the policy has the unknown activation {policy.activation!r}")
     for role, size in (("state", policy.state_size), ("action", policy.action_size)):
@@ -290,7 +306,7 @@ def _scaling(policy: Policy) -> Arrays:
 def _build(arrays: Arrays, fields: dict[str, Any]) -> Policy:
     """The policy that a file's contents describe, if they fit together."""
     layers = range(sum(name.startswith("weight_") for name in arrays))
-    fields = fields | {name: tuple(fields.get(name, ())) for name in _TUPLES}
+    fields = fields | {name: tuple(fields.get(name, ())) for name in _TUPLES + _WRAPS}
     fields |= {name: array for name, array in arrays.items() if not name[-1].isdigit()}
     policy = Policy(
         tuple(arrays[f"weight_{layer}"] for layer in layers),

@@ -20,9 +20,9 @@ def main(argv: Sequence[str] | None = None) -> int:
             return import_module("steadyhand.cli.workflow").run(words[1:])
         arguments = parse(words)
         with showing_progress(), redirect_stdout(sys.stdout):
-            import_module(f"steadyhand.cli.{arguments.command}").run(arguments)
+            status = import_module(f"steadyhand.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
-        return 0
+        return status or 0
     except BrokenPipeError:  # As with `| head`. Python would complain again when it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141

@@ -8,6 +8,7 @@ from typing import NoReturn
 from steadyhand.errors import InputError
 
 _EXAMPLES = """examples:
+  steadyhand check logs.csv
   steadyhand diagnose logs.csv --html diagnosis.html
   steadyhand fit logs.csv -o policy.safetensors
   steadyhand predict policy.safetensors new_logs.csv -o actions.csv
@@ -38,6 +39,16 @@ def parse(words: list[str]) -> argparse.Namespace:
         command.add_argument("--json", action="store_true", help="print the result as JSON")
         return command
 
+    check = add("check", "list the faults in the logs' values, and the worst episodes")
+    check.epilog = "Exits with 1 if the check fails, and with 2 if the logs cannot be read."
+    _add_logs(check)
+    check.add_argument(
+        "--fail-on",
+        choices=["fatal", "repair", "remark"],
+        default="fatal",
+        help="the mildest finding that fails the check (default: fatal, which `fit` refuses)",
+    )
+
     diagnose = add("diagnose", "say whether noise that lasts over time confounds the logs")
     diagnose.epilog = "The verdict is confounded, no_evidence or inconclusive; all exit with 0."
     _add_logs(diagnose)
@@ -50,6 +61,7 @@ def parse(words: list[str]) -> argparse.Namespace:
     _add_logs(fit)
     _add_output(fit, "POLICY", "the safetensors file to write")
     _add_fit_options(fit, list_methods="fit" in words)
+    _add_repair(fit)
 
     predict = add("predict", "write a saved policy's action for each row of the logs")
     predict.epilog = (
@@ -99,6 +111,15 @@ def _add_output(command: argparse.ArgumentParser, name: str, purpose: str) -> No
 
 def _add_seed(command: argparse.ArgumentParser) -> None:
     command.add_argument("--seed", type=int, default=0, help="fixes every random draw (default: 0)")
+
+
+def _add_repair(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--no-repair",
+        dest="repair",
+        action="store_false",
+        help="take the values as they are, whatever `check` finds",
+    )
 
 
 def _add_logs(command: argparse.ArgumentParser) -> None:

@@ -14,7 +14,7 @@ from steadyhand.fitting import fit
 def run(arguments: Namespace) -> None:
     output = checked_output(arguments.output, arguments.logs, kind=POLICY)
     demos = read_and_report(arguments)
-    names = ("action_bounds", "model", "steps", "horizon")
+    names = ("action_bounds", "model", "steps", "horizon", "repair")
     options = {name: getattr(arguments, name) for name in names}
     policy = fit(demos, arguments.method, arguments.seed, **options)
     policy.save(output)

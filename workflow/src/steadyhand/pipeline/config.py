@@ -41,6 +41,7 @@ def resolve(given: Settings, schema_file: Path, config_files: Sequence[Path] = (
     }
     config["logs"] = {
         name: _dataset(dataset, ["logs", name], definitions)
+        | {"repair": dataset.get("repair", True)}
         | {"path": locate(dataset["path"], ["logs", name, "path"], config_files, config["results"])}
         for name, dataset in config["logs"].items()
     }

@@ -1,0 +1,1 @@
+"""Faults in a log's values. One file finds, repairs and words each kind."""
