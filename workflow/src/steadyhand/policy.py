@@ -93,7 +93,10 @@ class Policy:
                 "act = policy.controller() for each episode and call act(state) at each step, "
                 "or call policy.along(demos)"
             )
-        states, network = self._checked(states), self.folded
+        network = self.folded
+        if network.no_angles and type(states) is np.ndarray and states.shape == network.state_shape:
+            return network(states.astype(np.float64, copy=False)[None])[0]  # A robot's usual call.
+        states = self._checked(states)
         inputs = encode(states, self.angles, self.periods)
         if states.ndim == 1:
             return rewrap(network(inputs[None])[0], self.action_wraps, states)
@@ -211,6 +214,7 @@ class FoldedNetwork:
     def __init__(self, policy: Policy) -> None:
         scaling = _scaling(policy)
         self.state_shape = (policy.state_size,)
+        self.no_angles = not (policy.angles or policy.state_wraps or policy.action_wraps)
         # Folding the offset in too would cancel digits where a state is far from zero.
         self.offset = scaling["state_offset"][None]
         state_scale = scaling["state_scale"][:, None]
