@@ -12,6 +12,7 @@ FLAWS = (
     "plain",
     "gust",
     "wind",
+    "tones",
     "sensor",
     "saturation",
     "delay",
@@ -64,6 +65,7 @@ def demonstrate(system, flaw, seed, episodes=60, steps=120, wobble=0.7):
     pole = {"white": 0, "mixed": np.resize([0.5, 0.8, 0.95], (episodes, 1))}.get(flaw, 0.8)
     state = 0.8 * random.normal(size=states_shape)
     noise, wind, goal = random.normal(size=(3, *actions_shape))
+    phases = 7 * np.stack([wind, goal], axis=2)
     hand = action = system.intent(state)
     meant, states, actions = [], [], []
     for step in range(steps):
@@ -81,6 +83,7 @@ def demonstrate(system, flaw, seed, episodes=60, steps=120, wobble=0.7):
         states.append(state + 0.1 * random.normal(size=states_shape) * ("sensor" in flaws))
         actions.append(action)
         push = 0.08 * draw * (flaw == "gust") + 0.06 * wind * (flaw == "wind")
+        push += 0.1 * np.sin(step * np.array([0.06, 0.15]) + phases).sum(2) * (flaw == "tones")
         jolt = 0.02 * random.normal(size=states_shape) + push @ system.pushed
         state = (system.step(state, action) + jolt).clip(-8, 8)
     kept = random.random((episodes, steps)) >= 0.1 * (flaw == "lost")

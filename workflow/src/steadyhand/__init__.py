@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from steadyhand.contest.scoring import compare
     from steadyhand.demonstrations import Demonstrations
     from steadyhand.diagnostics.diagnosis import diagnose
     from steadyhand.errors import InputError
@@ -16,6 +17,7 @@ _HOMES = {
     "Demonstrations": "demonstrations",
     "InputError": "errors",
     "Policy": "policy",
+    "compare": "contest.scoring",
     "diagnose": "diagnostics.diagnosis",
     "fit": "fitting",
     "fit_many": "fitting",

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+_EXTRAS = {"gymnasium": "gym", "onnx": "onnx", "onnxruntime": "onnx", "torch": "torch"}
+
 
 class InputError(ValueError):
     """A file, array or option cannot be used. The message is one line and names the cause."""
@@ -14,6 +16,7 @@ def naming_extras(user: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        if (extra := error.name) not in ("onnx", "torch"):
+        if not (extra := _EXTRAS.get(error.name or "")):
             raise
-        raise InputError(f'{user} needs {extra}: in a clone, pip install ".[{extra}]"') from None
+        advice = f'in a clone, pip install ".[{extra}]"'
+        raise InputError(f"{user} needs {error.name}: {advice}") from None

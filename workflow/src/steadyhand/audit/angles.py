@@ -54,9 +54,13 @@ def unwrap(demos: Demonstrations, angles: Sequence[Angle]) -> Demonstrations:
     return replace(
         demos,
         states=unwrap_states(demos.states, angles),
-        actions=_recut(demos.actions, [each for each in angles if each.action], demos.states),
+        actions=unwrap_actions(demos.actions, angles, demos.states),
         state_names=demos.state_names + cosines,
     )
+
+
+def unwrap_actions(actions: np.ndarray, angles: Sequence[Angle], states: np.ndarray) -> np.ndarray:
+    return _recut(actions, [angle for angle in angles if angle.action], states)
 
 
 def unwrap_states(states: np.ndarray, angles: Sequence[Angle]) -> np.ndarray:

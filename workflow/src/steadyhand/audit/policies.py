@@ -1,13 +1,13 @@
 """Between a method, which sees repaired and unwrapped logs, and a user, who has logged values."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from steadyhand.audit.angles import Angle, unwrap_states
+from steadyhand.audit.angles import Angle, unwrap_actions, unwrap_states
 from steadyhand.audit.checks import Audit
 from steadyhand.inputs import rewrap
 from steadyhand.policy import Policy
@@ -70,16 +70,29 @@ def _action_wraps(angles: Sequence[Angle]) -> tuple[tuple, ...]:
     )
 
 
+def on_unwrapped_values(act: Callable, angles: Sequence[Angle], states: np.ndarray) -> np.ndarray:
+    """Ask a function that takes and gives what the log holds, in the unwrapped columns."""
+    logged = _as_logged(states, angles)
+    return unwrap_actions(act(logged), angles, logged)
+
+
 def _simulate(
     simulator: Simulator, angles: Sequence[Angle], states: np.ndarray, actions: np.ndarray
 ) -> np.ndarray:
+    logged = _as_logged(states, angles)
+    moved = simulator(logged, rewrap(actions, _action_wraps(angles), logged))
+    return unwrap_states(_in_turn(moved, angles), angles)
+
+
+def _as_logged(states: np.ndarray, angles: Sequence[Angle]) -> np.ndarray:
     circles = [angle for angle in angles if angle.cut is None]
     n = states.shape[1] - len(circles)
     logged = states[:, :n].copy()
     for angle, cosine in zip(circles, states[:, n:].T, strict=True):
         turns = np.arctan2(states[:, angle.column], cosine) / (2 * np.pi)
         logged[:, angle.column] = turns * angle.period
-    in_turn = [(angle.column, angle.low, angle.period) for angle in angles if not angle.action]
-    logged = rewrap(logged, in_turn, logged)
-    moved = simulator(logged, rewrap(actions, _action_wraps(angles), logged))
-    return unwrap_states(rewrap(moved, in_turn, moved), angles)
+    return _in_turn(logged, angles)
+
+
+def _in_turn(states: np.ndarray, angles: Sequence[Angle]) -> np.ndarray:
+    return rewrap(states, [(x.column, x.low, x.period) for x in angles if not x.action], states)

@@ -11,6 +11,7 @@ _EXAMPLES = """examples:
   steadyhand check logs.csv
   steadyhand diagnose logs.csv --html diagnosis.html
   steadyhand fit logs.csv -o policy.safetensors
+  steadyhand compare logs.csv --html comparison.html
   steadyhand predict policy.safetensors new_logs.csv -o actions.csv
 
 `steadyhand COMMAND --help` lists a command's options."""
@@ -63,6 +64,10 @@ def parse(words: list[str]) -> argparse.Namespace:
     _add_fit_options(fit, list_methods="fit" in words)
     _add_repair(fit)
 
+    compare = add("compare", "say which policy follows the operator best in closed loop")
+    _add_logs(compare)
+    _add_compare_options(compare)
+
     predict = add("predict", "write a saved policy's action for each row of the logs")
     predict.epilog = (
         "State columns are matched to the policy's by name. If the logs call them something else, "
@@ -81,7 +86,10 @@ def parse(words: list[str]) -> argparse.Namespace:
     commands.add_parser("workflow", help="run the Snakemake workflow; arguments go to snakemake")
     # argparse takes -1,-2 or -1e-3 for an option, unless it holds a space.
     is_negative = re.compile(r"-(\.?\d|inf)").match
-    return parser.parse_args([f" {w}" if is_negative(w) else w for w in words or ["--help"]])
+    words = [f" {word}" if is_negative(word) else word for word in words or ["--help"]]
+    if words[0] == "compare":  # Its policies may stand before or after its options.
+        return compare.parse_intermixed_args(words[1:], argparse.Namespace(command="compare"))
+    return parser.parse_args(words)
 
 
 def _version() -> str:
@@ -141,6 +149,37 @@ def _add_logs(command: argparse.ArgumentParser) -> None:
     group.add_argument("--by", metavar="COLUMN", help="who made each episode, such as a person")
 
 
+def _add_compare_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "policies",
+        nargs="*",
+        default=[],
+        metavar="POLICY",
+        help="your own: a file written by `fit`, an .onnx file, module:function or "
+        "file.py:function. A function maps a batch of states to a batch of actions",
+    )
+    command.add_argument(
+        "--methods",
+        type=lambda text: [] if text == "none" else text.replace(",", " ").split(),
+        metavar="NAMES",
+        help="those to fit, with commas between, or none (default: whitened_bc,tuned_bc,two_stage)",
+    )
+    command.add_argument(
+        "--simulator",
+        metavar="MODULE:FUNCTION",
+        help="next states from batches of states and actions (default: fitted from the logs)",
+    )
+    command.add_argument("--env", metavar="ID", help="also run in this Gymnasium environment")
+    command.add_argument(
+        "--env-episodes", type=int, default=20, metavar="N", help="for each policy (default: 20)"
+    )
+    command.add_argument(
+        "-o", "--html", type=_path, metavar="PAGE", help="also write an offline page with plots"
+    )
+    _add_training_options(command)
+    _add_repair(command)
+
+
 def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> None:
     if list_methods:
         from steadyhand.fitting import DEFAULT_METHOD, method_names
@@ -151,6 +190,16 @@ def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> No
             help=f"{', '.join(method_names())} (default: {DEFAULT_METHOD}); "
             "a method that needs a simulator runs only from Python or the workflow",
         )
+    _add_training_options(command)
+    command.add_argument(
+        "--horizon",
+        type=lambda text: int(text) if text.strip().isdecimal() else text.strip(),
+        help="steps after which the noise has forgotten, for methods that use instruments; "
+        "two_stage also takes auto",
+    )
+
+
+def _add_training_options(command: argparse.ArgumentParser) -> None:
     _add_seed(command)
     command.add_argument(
         "--action-bounds",
@@ -162,9 +211,3 @@ def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> No
     )
     command.add_argument("--model", choices=["mlp", "linear"], help="default: the method's own")
     command.add_argument("--steps", type=int, help="training steps (default: the method's own)")
-    command.add_argument(
-        "--horizon",
-        type=lambda text: int(text) if text.strip().isdecimal() else text.strip(),
-        help="steps after which the noise has forgotten, for methods that use instruments; "
-        "two_stage also takes auto",
-    )

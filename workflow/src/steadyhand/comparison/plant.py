@@ -19,6 +19,13 @@ class SimulatedPlant:
     state_size: int
     doubt: None = None
 
+    def check(self, pairs: np.ndarray) -> None:
+        if not np.allclose(self._step(pairs), self._step(pairs)):
+            raise InputError(
+                "the simulator must give the same finite states when asked twice: leave out its "
+                "noise, since replay takes the surprises from the log"
+            )
+
     def start(self) -> Drift:
         return lambda logged, replayed: self._step(replayed) - self._step(logged)
 

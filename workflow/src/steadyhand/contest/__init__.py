@@ -1,0 +1,1 @@
+"""`compare`: fit or load policies, score them on unseen episodes, and report."""

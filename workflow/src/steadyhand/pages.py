@@ -1,0 +1,39 @@
+"""Offline pages: a template filled with escaped text, and plots that live inside it."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from matplotlib import rc_context
+from matplotlib.figure import Figure
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")  # Okabe and Ito's.
+_STYLE = {
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "font.size": 10,
+    "legend.frameon": False,
+    "svg.fonttype": "none",
+    "svg.hashsalt": "steadyhand",  # The same result gives the same bytes.
+    "text.parse_math": False,  # A column's name may hold dollar signs.
+    "text.usetex": False,
+}
+
+
+def fill(template: Path, **values: Any) -> str:
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    return environment.from_string(template.read_text("utf-8")).render(values)
+
+
+def image(draw: Callable[[Figure], None], width: float, height: float) -> str:
+    """The `src` of an SVG image of this many inches."""
+    with rc_context(_STYLE), warnings.catch_warnings():  # type: ignore[arg-type]
+        warnings.filterwarnings("ignore", "Glyph")  # The browser draws the text, in its own fonts.
+        figure, svg = Figure((width, height), layout="constrained"), io.BytesIO()
+        draw(figure)
+        figure.savefig(svg, format="svg", metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
