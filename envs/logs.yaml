@@ -4,6 +4,7 @@ dependencies:
   - python=3.12.15
   - charset-normalizer=3.5.2
   - h5py=3.16.0
+  - jinja2=3.1.6
   - matplotlib-base=3.11.2
   - llvmlite=0.50.0
   - numba=0.68.0

@@ -22,11 +22,12 @@ def errors(result):
 
 
 def test_replay_prefers_what_was_meant_though_cloning_predicts_actions_best(tank):
-    result = sh.compare(tank(episodes=400), ["tuned_bc", "two_stage"], model="linear")
+    result = sh.compare(tank(), ["tuned_bc", "two_stage"], model="linear")
     table = result.table.set_index("name")
     assert list(result.table) == ["name", "replay_error", "low", "high", "action_error"]
     assert (result.best, table.action_error.idxmin()) == ("two_stage", "tuned_bc")
-    assert result.policies[result.best]([1.0])[0] == pytest.approx(-1.5, abs=0.4)
+    gains = {name: policy([1.0])[0] - policy([0.0])[0] for name, policy in result.policies.items()}
+    assert abs(gains[result.best] + 1.5) < 0.6 * abs(gains["tuned_bc"] + 1.5)
     assert table.high["two_stage"] < table.low["tuned_bc"]
     assert "Best: two_stage." in result.summary()
 

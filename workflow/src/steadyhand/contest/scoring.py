@@ -129,12 +129,11 @@ def _plant(audited: Audit, simulator: Simulator | None, seed: int) -> Plant:
 
 def _split(demos: Demonstrations, seed: int) -> tuple[Demonstrations, Demonstrations]:
     if len(demos) < (enough := HELD_OUT * ENOUGH_EPISODES):
-        demos = cut_into_stretches(demos, max(len(demos.states) // (2 * enough), SHORTEST_STRETCH))
+        rows = len(demos.states)
+        stretch = min(max(rows // (2 * enough), SHORTEST_STRETCH), rows // HELD_OUT)
+        demos = cut_into_stretches(demos, max(stretch, 1))
     order = shuffled_order(demos, seed)
     if len(order) < HELD_OUT:
-        raise InputError(
-            f"to fit on some episodes and score on others takes {HELD_OUT} distinct episodes, or "
-            f"{HELD_OUT * SHORTEST_STRETCH} rows"
-        )
+        raise InputError("there are too few distinct episodes to fit on some and score on others")
     unseen, seen = np.split(order, [len(order) // HELD_OUT])
     return demos.select(np.sort(seen)), demos.select(np.sort(unseen))
