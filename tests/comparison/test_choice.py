@@ -4,7 +4,7 @@ from scipy import stats
 
 import steadyhand as sh
 from steadyhand.comparison.choice import choose, interval
-from steadyhand.comparison.instrument import fit_instrument
+from steadyhand.comparison.instrument import fit_curved_instrument, fit_instrument
 
 INTENT = sh.Policy.linear(-1.5)
 
@@ -22,7 +22,8 @@ def test_the_interval_is_students():
 def test_the_intent_is_not_overruled_whatever_the_operators_flaw(worlds, tank):
     for flaw in worlds.FLAWS:
         demos = tank(flaw, seed=1)
-        assert choose(demos, {"intent": INTENT, **rivals(demos)}, "intent", 0).name == "intent"
+        candidates = {"intent": INTENT, "curved": fit_curved_instrument(demos, 0), **rivals(demos)}
+        assert choose(demos, candidates, "intent", 0).name == "intent"
 
 
 def test_a_confounded_favourite_is_overruled(tank):
@@ -58,6 +59,20 @@ def test_the_instrument_finds_how_long_a_moving_average_lasts(horizon):
     info = sh.fit(demos, "two_stage", horizon="auto").info
     assert info["horizon"] == horizon
     assert info["gain"][0][0] == pytest.approx(-0.5, abs=0.08)
+
+
+def test_the_curved_instrument_finds_a_curved_intent_under_correlated_noise():
+    random = np.random.default_rng(0)
+    draws, state, rows = random.normal(size=(102, 300)), 2 * random.normal(size=300), []
+    for wobble in draws[2:] + draws[1:-1] + draws[:-2]:
+        rows.append((state, -np.tanh(state) + 0.7 * wobble))
+        state = state + 0.2 * rows[-1][1]
+    demos = sh.Demonstrations.from_episodes(np.transpose(rows, (2, 1, 0)))
+    curved, straight = (
+        np.mean((policy(demos.states) + np.tanh(demos.states)) ** 2)
+        for policy in (fit_curved_instrument(demos, 0), fit_instrument(demos))
+    )
+    assert curved < 0.2 * straight
 
 
 def test_a_method_that_cannot_find_the_horizon_refuses_to(tank):

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from steadyhand.comparison.plant import FittedPlant, bends
+from steadyhand.comparison.plant import FittedPlant, bends, random_directions
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.seeds import stream
 from steadyhand.stats.ridge import ridge, solve_ridge
@@ -36,8 +36,7 @@ def fit_plant(demos: Demonstrations, seed: int) -> FittedPlant:
     pairs = np.hstack([demos.states, demos.actions])
     size, width = demos.states.shape[1], pairs.shape[1]
     units = Units.standard(pairs)
-    directions = stream(seed, "plant").normal(size=(width + 1, BENDS))
-    directions[:-1] /= np.sqrt(width)
+    directions = random_directions(width, BENDS, stream(seed, "plant"))
     still = FittedPlant(units, directions, np.zeros((width, size)), np.zeros((BENDS, size)))
 
     memory = int(np.clip(MOST_COLUMNS // width - 1, 1, MEMORY))

@@ -1,24 +1,31 @@
-"""A linear policy by two-stage least squares, with an earlier state as the instrument.
+"""A policy by two-stage least squares, with an earlier state as the instrument.
 
 Noise that forgets after H steps is unrelated to `s[t-H]`, so the policy `K s + b` solves
 
     E[(a[t] - K s[t] - b) (1, s[t-H])] = 0.
 
 Where H is not given, it is the shortest lag at which that fit's own residuals have forgotten.
+The curved policy puts random tanh features beside `s` on both sides, and shrinks their weights.
 """
 
 import numpy as np
 
+from steadyhand.comparison.plant import bends, random_directions
 from steadyhand.comparison.replay import sample
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
+from steadyhand.seeds import stream
 from steadyhand.stats.episodes import ENOUGH_EPISODES, cut_into_stretches
 from steadyhand.stats.instruments import WEAK_BELOW, TwoStageFit, two_stage_least_squares
+from steadyhand.stats.ridge import solve_ridge
 from steadyhand.stats.scaling import Units
 
 LAGS = (1, 2, 3, 4, 5, 6, 8, 10, 13, 16, 20, 25, 32, 40, 50, 64, 80, 100)
 FORGOTTEN = 0.05  # An autocorrelation this small leaves little bias.
 SEARCH_ROWS = 40_000
+CURVED_ROWS = 200_000
+BENDS = 48
+BEND_PENALTIES = 3.0, 100.0  # In the first stage and the second.
 
 
 def fit_instrument(demos: Demonstrations, horizon: int | None = None) -> Policy:
@@ -58,6 +65,30 @@ def fit_instrument(demos: Demonstrations, horizon: int | None = None) -> Policy:
         **(clustered if count > 1 else dict.fromkeys(clustered)),
     }
     return Policy.linear(estimate.gain, estimate.intercept, info=info)
+
+
+def fit_curved_instrument(demos: Demonstrations, seed: int) -> Policy:
+    lag, reason = _choose_lag(sample(demos, SEARCH_ROWS, seed))
+    demos = sample(demos, CURVED_ROWS, seed)
+    rows, units = demos.rows_with_history(lag), Units.standard(demos.states)
+    states = units(demos.states)
+    directions = 0.7 * random_directions(states.shape[1], BENDS, stream(seed, "instrument"))
+    features = np.c_[bends(states, directions), states, np.ones(len(states))]
+    now, before, is_bend = features[rows], features[rows - lag], np.arange(len(features.T)) < BENDS
+    cross = before.T @ now
+    first = solve_ridge(before.T @ before, cross, BEND_PENALTIES[0] * is_bend)
+    moment = first.T @ (before.T @ demos.actions[rows])
+    found = solve_ridge(cross.T @ first, moment, BEND_PENALTIES[1] * is_bend)
+    summary = f"Two-stage least squares on smooth features, with instruments at lag {lag}{reason}."
+    return Policy(
+        weights=(directions[None, :-1], found[None, :BENDS]),
+        biases=(directions[-1:], found[-1:]),
+        activation="tanh",
+        skip=found[None, BENDS:-1],
+        state_offset=units.offset,
+        state_scale=units.scale,
+        info={"summary": summary, "horizon": lag},
+    )
 
 
 def _clustered(demos: Demonstrations) -> Demonstrations:

@@ -71,5 +71,10 @@ class FittedPlant:
 Plant = FittedPlant | SimulatedPlant
 
 
+def random_directions(inputs: int, count: int, random: np.random.Generator) -> np.ndarray:
+    """Weights for `bends`, with the biases as the last row."""
+    return random.normal(size=(inputs + 1, count)) / np.sqrt([*[inputs] * inputs, 1])[:, None]
+
+
 def bends(scaled: np.ndarray, directions: np.ndarray) -> np.ndarray:
     return np.tanh(scaled @ directions[:-1] + directions[-1])
