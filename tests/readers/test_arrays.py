@@ -167,6 +167,9 @@ def test_splits_are_not_episodes(flat, lengths, episodes, save, check):
         for key, values in zip(("obs", "actions"), episode, strict=True)
     }
     check(read(save(nested)))
+    cubes = {f"{split}/{key}": np.ones((5, 9, 2)) for split in splits for key in ("obs", "actions")}
+    with pytest.raises(InputError, match="test, train each hold many episodes"):
+        read(save(cubes))
 
 
 def test_an_empty_first_demo(robomimic, tmp_path, episodes, check):

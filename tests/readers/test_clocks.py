@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from steadyhand import read
+from steadyhand import InputError, read
 
 STEPS = np.tile(np.arange(80), 10)
 
@@ -68,6 +68,31 @@ def test_jitter_alone_loses_nothing(table, rng, jitter):
     assert read(table.assign(time=(STEPS + rng.uniform(-jitter, jitter, 800)) / 50)).ticks is None
 
 
+def test_a_time_of_unknown_unit_shows_lost_rows_and_a_temperature_none(table, rng):
+    kept = table.assign(time=STEPS * 20)[STEPS != 3]
+    assert read(kept.assign(step=kept.groupby("episode").cumcount())).tick_of_row[3] == 4
+    assert read(table.assign(step=STEPS, T=rng.integers(20, 25, 800))).ticks is None
+
+
+def test_a_clock_that_only_counts_down(table):
+    assert read(table.assign(step=STEPS)[::-1]).states[:, 0].tolist() == table.state_x.tolist()
+    with pytest.raises(InputError, match="time only counts down"):
+        read(table.assign(time=8 - STEPS / 10))
+
+
+@pytest.mark.parametrize("jitter", [0, 0.1])
+def test_people_who_take_turns_are_not_a_coarse_clock(table, rng, jitter):
+    assert len(read(table.assign(time=STEPS // 5))) == 10
+    table = table.assign(episode=table.episode // 5, time=STEPS + rng.uniform(0, jitter, 800))
+    with pytest.raises(InputError, match=r"take turns at each time.*--episode"):
+        read(table.sort_values(["episode", "time"], kind="stable"))
+
+
+def test_a_counter_in_the_state_is_left_out(table):
+    demos = read(table.assign(state_step=STEPS, state_lap_time=STEPS % 7, state_distance=STEPS))
+    assert demos.state_names == ("state_x", "state_lap_time", "state_distance")
+
+
 def test_a_gap_in_the_steps(table):
     demos = read(table.assign(step=STEPS)[STEPS != 3])
     assert demos.tick_of_row[:5].tolist() == [0, 1, 2, 4, 5]
@@ -90,12 +115,14 @@ def test_rows_written_twice_are_kept_and_mentioned(table, rng, clock):
 
 
 @pytest.mark.parametrize(
-    "kind", ["temperature", "whole degrees", "latency", "counter", "own counter", "minute"]
+    "kind",
+    ["temperature", "whole degrees", "cooling", "latency", "counter", "own counter", "minute"],
 )
 def test_rows_keep_their_order(table, rng, kind):
     columns = {
         "temperature": {"T": 20 + rng.normal(size=800)},
         "whole degrees": {"T": rng.integers(20, 22, 800)},
+        "cooling": {"T": 90 * np.exp(-np.arange(800) / 500)},
         "latency": {"time": rng.exponential(0.01, 800)},
         "counter": {"frame": np.arange(800) % 256},
         "own counter": {"step": STEPS % 64},

@@ -55,7 +55,7 @@ def test_a_step_duration_does_not_reorder_rows(frame, write, check):
 def test_ids_that_two_sessions_share(frame, write, check):
     frame = frame.assign(day=frame.episode // 6, episode=frame.episode % 6)
     check(read(write(frame)))
-    with pytest.raises(InputError, match=r"different rows of one episode share a step.*--episode"):
+    with pytest.raises(InputError, match=r"different rows share a step.*--episode"):
         read(write(frame.sort_values(["episode", "step"])))
     check(read(write(frame), episode="day,episode"))
     check(read(write(frame.rename(columns={"day": "session"}))))
@@ -154,6 +154,12 @@ def test_a_final_state_without_an_action_is_dropped(frame, write, check):
     last = frame[frame.episode % 2 == 0].groupby("episode").tail(1)
     last = last.assign(step=last.step + 1, action_0=np.nan, action_1=np.nan)
     check(read(write(pd.concat([frame, last]).sort_values(["episode", "step"]))))
+
+
+def test_a_total_in_any_language(frame, write, check):
+    frame = frame.drop(columns="step").astype({"episode": str})
+    total = frame.sum(numeric_only=True).to_frame().T.assign(episode="Gesamt")
+    check(read(write(pd.concat([frame, total]))))
 
 
 def test_short_episodes_are_counted_and_kept(frame, write):

@@ -45,6 +45,7 @@ SAME = {
     "an episode called total": CLEAN.replace("\n1,", "\ntotal,"),
     "R's row names": re.sub(r"\n(?=\d)", lambda end: f'\n"{end.start()}",', CLEAN),
     "a separator after each row": re.sub(r"(ok|café|b|c)\n", r"\1,\n", CLEAN),
+    "prose": re.sub(r"(ok|café|b|c)\n", "pick; put it down on the big red table | now\n", CLEAN),
     "ids as floats": CLEAN.replace("\n1,0,", "\n1.0,0,"),
 }
 REFUSED = {
@@ -56,6 +57,7 @@ REFUSED = {
     "column state_0: '1,234.5' is not": CLEAN.replace("1234.5", '"1,234.5"'),
     "column state_0: '1,234' is not": SEMICOLONS.replace("1234.5", "1,234"),
     "column state_0: '1.234,5' is not": SEMICOLONS.replace(".", ",").replace("1234", "1.234"),
+    "column state_0: '2.000,75'": SEMICOLONS.replace(".", ",").replace("2,75", "2.000,75"),
     "column state_1: 'inf' is not": CLEAN.replace(",3,", ",inf,"),
     "line 5 has 4 fields, but the header has 6": CLEAN[:-8],
     r"column time has 's' .line 3.": CLEAN.replace("0,0.1,", "0,s,"),
@@ -109,6 +111,13 @@ def test_ids_that_differ_in_an_accent(encoding, rows_before, tmp_path):
     assert demos.lengths[-2:].tolist() == [1, 1]
     if encoding != "cp1252" or not rows_before:
         assert demos.episode_names[-2:] == ("föhn", "fühn")
+
+
+@pytest.mark.parametrize("columns", [2, 900])
+def test_prose_in_a_narrow_or_wide_table(columns, tmp_path):
+    header = ",".join(f"state_{n}" for n in range(columns)) + ",action,task\n"
+    (tmp_path / "a.csv").write_text(header + ("-0.5," * columns + "1,pick; put it | go\n") * 200)
+    assert read(tmp_path / "a.csv").states.shape == (200, columns)
 
 
 def test_decimal_commas_that_start_late(tmp_path):

@@ -45,14 +45,16 @@ def assemble(files: dict[str, LogFile], wishes: Wishes) -> Assembled:
         if before["ids"][-1] == after["ids"][0] and before["steps"][-1] + 1 == after["steps"][0]:
             after["firsts"][0] = False
             after |= {key: after[key][1:] for key in ("ids", "files", "groups")}
-    whole = {key: _joined([part.pop(key) for part in parts]) for key in list(parts[0])}
+    join = np.concatenate if len(parts) > 1 else lambda arrays: arrays[0]  # Spares a copy.
+    whole = {key: join([part.pop(key) for part in parts]) for key in list(parts[0])}
     starts = np.flatnonzero(whole["firsts"])
     by_step, _ = count_steps(whole["gaps"], starts)
-    by_time, seconds = count_steps(whole["seconds"], starts)
+    by_time, seconds = count_steps(whole["time_gaps"], starts)
     if lost := ((steps := np.maximum(by_step, by_time)) - 1).sum():
         notes.append(Caution(f"The clock shows {lost:,} lost rows, in {(steps > 1).sum():,} gaps."))
-    if np.isnan(seconds) and (whole["seconds"] > 0).any():
+    if np.isnan(seconds) and (whole["time_gaps"] > 0).any():
         notes.append(Caution("The time between rows is uneven, or differs between episodes."))
+    seconds = seconds if whole["is_seconds"].all() else np.nan
     if len(starts) < file.promised_episodes:
         found = f"{len(starts)} of {file.promised_episodes} (total_episodes)"
         notes.append(Caution(f"Episodes are missing, as after an unfinished download: {found}."))
@@ -101,6 +103,7 @@ def _read(
 ) -> dict[str, np.ndarray]:
     """One file's arrays, with a value for each row or each episode. Adds to `notes`."""
     episodes = Episodes(file, selection, one_of_many)
+    episodes.drop_total()
     episodes.drop_final_states()
     order, firsts, clocks = episodes.order, episodes.firsts, episodes.clocks
     ids = episodes.titles(episodes.ids) or [str(number) for number in range(firsts.sum())]
@@ -108,19 +111,21 @@ def _read(
     states = _gather(selection.states, episodes, ids, counts)
     actions = _gather(selection.actions, episodes, ids, counts)
     is_repeat = np.r_[False, (states[1:] == states[:-1]).all(1)]
+    timer = max(clocks[::-1], key=lambda clock: clock.is_seconds, default=None)
+    used = {*episodes.request.numbers, *episodes.ids}
     part = {
         "states": states,
         "actions": actions,
         "firsts": firsts,
         "steps": clocks[0].written[order] if clocks else counts,
         "gaps": episodes.gaps(next(iter(clocks), None), is_repeat),
-        "seconds": episodes.gaps(next((c for c in clocks if c.is_seconds), None), is_repeat),
+        "time_gaps": episodes.gaps(timer, is_repeat),
+        "is_seconds": np.array([timer is not None and timer.is_seconds]),
         "is_human": episodes.flag(*selection.human) if selection.human else firsts | True,
         "ids": np.array(ids, object),
         "files": np.full(len(ids), name, object),
         "groups": np.array(episodes.titles({k: episodes.ids[k] for k in selection.groups}), object),
     }
-    used = {*episodes.request.numbers, *episodes.ids}
     notes += episodes.notes + file.notes + notes_on_unused(file, used)
     return part
 
@@ -147,10 +152,6 @@ def _gather(
         f"episode {ids[episodes.firsts[: row + 1].sum() - 1]}, row {counts[row]}"
         f"{episodes.file.locate(episodes.order[row])}, column {columns[place].name}: {problem}"
     )
-
-
-def _joined(parts: list[np.ndarray]) -> np.ndarray:
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def _distinct(ids: np.ndarray, files: np.ndarray) -> tuple[str, ...]:

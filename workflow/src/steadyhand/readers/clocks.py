@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from steadyhand.errors import InputError
 from steadyhand.readers import names
 from steadyhand.readers.log_file import Caution, Field, as_floats
 
@@ -32,8 +33,9 @@ def as_clock(field: Field, written: np.ndarray) -> Clock:
     with np.errstate(invalid="ignore"):
         values, name = as_floats(written - first), names.called(names.CLOCK, field.key)
         tick = _tick(np.diff(values))
-    unit = _SECONDS.get("".join(names.words(field.unit)) or (name and name["unit"]) or "")
-    if name and not unit and not field.unit and not name[0].startswith("frame"):
+    stated = "".join(names.words(field.unit)) or (name and name["unit"]) or ""
+    unit = _SECONDS.get(stated)
+    if name and not stated and not name[0].startswith("frame"):
         # Only seconds come in small fractions, and only a date since 1970 is this large.
         dated = (unit for unit in (1, 1e-3, 1e-6, 1e-9) if 1e9 < first * unit < 4e9)
         unit = 1 if 1e-4 < tick < 1 else next(dated, None)
@@ -57,12 +59,18 @@ def follow(clock: Clock, codes: np.ndarray, order: np.ndarray, has_ids: bool) ->
     back, tick, span = gaps < 0, _tick(gaps), np.ptp(values)
     if not back.any():
         return Reading(order, back)
+    if not (gaps > 0).any() and clock.written.dtype.kind != "M":
+        if clock.key == "T":  # Something cools.
+            return None
+        if not names.called(names.STEP, clock.key):
+            advice = "reverse the rows if the newest come first, or else rename the column"
+            raise InputError(f"{clock.key} only counts down; {advice}")
     starts = np.flatnonzero(np.r_[True, back | ~within])
     is_from_zero = values[starts].max() <= max(1.5 * tick, 0.1 * span)
     runs = np.diff(starts, append=len(values))
     # A counter wraps from its top wherever the episode happens to be. Trials end where they end.
     is_from_top = (gaps[back] < -0.9 * span).all() and (np.diff(order)[back] == 1).all()
-    if is_from_top and runs.min() < 0.8 * runs.max() and (has_ids or not is_from_zero):
+    if is_from_top and runs.min() < 0.8 * runs.max() and (has_ids or values[0] > 1.5 * tick):
         return Reading(order, back & False, f"{clock.key} wraps round; rows keep their order.")
     if is_from_zero and np.median(runs) > 2 and np.median(gaps[back]) < -1.5 * tick:
         return Reading(order, back)

@@ -76,10 +76,7 @@ def _describe(path: Path) -> LogFile:
 
 def _format_of(path: Path) -> str | None:
     if path.is_dir():
-        is_zarr = path.suffix == ".zarr" or any(
-            (path / n).exists() for n in (".zgroup", "zarr.json")
-        )
-        return "zarr" if is_zarr else None
+        return "zarr" if (path / ".zgroup").exists() or (path / "zarr.json").exists() else None
     return next((name for name, ends in FORMATS.items() if path.name.lower().endswith(ends)), None)
 
 
@@ -115,9 +112,7 @@ def _logs_in(root: Path) -> tuple[list[Path], list[str]]:
                 others.append(path.relative_to(root).as_posix())
     marks = lerobot.INFO, "data/metadata.json"  # The second is Minari's.
     if sets := [str(f) for f in folders[1:] if any((f / mark).exists() for mark in marks)]:
-        raise InputError(
-            f"holds whole data sets, which may differ; name one: {names.listing(sets)}"
-        )
+        raise InputError(f"holds whole data sets; name one of them: {names.listing(sets)}")
     if not logs:
         raise InputError(_conversion(others) or f"the folder holds no logs; {_READABLE}")
     if len(examples := {_format_of(path): path.name for path in reversed(logs)}) > 1:

@@ -40,7 +40,8 @@ def read(
     if isinstance(first, StoredDemonstrations) and all(wish is None for wish in wishes[:4]):
         return first.demos
     demos, _, is_human, notes = assemble(files, wishes)
-    is_guess = actions is None and names.stem(demos.action_names[0])[0] not in names.ACTION
+    words = names.stem(demos.action_names[0])
+    is_guess = actions is None and (words[0] not in names.ACTION or words[-1] in names.SETTING)
     if is_guess and not np.ptp(demos.actions, axis=0).any():  # A setting, such as `control_rate`.
         with blaming(first.path):
             raise unclear("action", list(first.fields.values()))

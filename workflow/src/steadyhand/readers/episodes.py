@@ -78,37 +78,38 @@ class Episodes:
             clock = as_clock(self.file.fields[key], cells := self.loaded.numbers[key][:, 0])
             is_valid = np.isfinite(clock.values)
             if is_valid.any() and not (is_valid.all() or clocks or self.file.layout):
-                place = (
-                    f"{str(cells[is_valid.argmin()])!r:.60}{self.file.locate(is_valid.argmin())}"
-                )
-                raise InputError(f"column {key} has {place}, not a step or time")
+                cell, place = str(cells[is_valid.argmin()]), self.file.locate(is_valid.argmin())
+                raise InputError(f"column {key} has {cell!r:.60}{place}, not a step or time")
             # A `timestep` of 0.02 is a duration, not a count.
             is_duration = names.called(names.STEP, key) and (clock.values[is_valid] % 1).any()
             if not is_valid.all() or not clock.values.any() or is_duration:
                 continue
             if clocks:
-                clocks.append(clock)
+                clocks += [clock] if (np.diff(clock.values[self.order]) < 0).mean() < 0.25 else []
             elif reading := follow(clock, codes, self.order, self.has_ids):
                 self.order, borders[f"restarts of {key}"], note = reading
                 self.notes += [note] if note else []
                 clocks.append(clock)
-            elif self.file.layout or self._moves_smoothly(codes):
+            elif self.file.layout or self._likeness(codes, 1) > 0.2:
                 self.notes.append(f"{key} is no clock, so the rows keep their order.")
             else:
-                raise InputError(
-                    f"{key} repeats or runs backwards; put the rows in order, or {_ASK}"
-                )
+                raise InputError(f"{key} repeats or runs backwards; sort the rows, or {_ASK}")
+        # Rows that come in bursts, each more like an earlier one than its neighbour, take turns.
+        gaps = (
+            np.diff(clocks[0].values[self.order])[np.diff(codes[self.order]) == 0] if clocks else []
+        )
+        is_bursty = len(gaps) and np.mean(np.abs(gaps) < 0.3 * np.quantile(gaps, 0.99)) > 0.4
+        if is_bursty and self._likeness(codes, *range(2, 17)) > max(self._likeness(codes, 1), 0) + 0.05:
+            raise InputError(f"several recordings take turns at each {clocks[0].key}; {_ASK}")
         return clocks, borders
 
-    def _moves_smoothly(self, codes: np.ndarray) -> bool:
-        """Whether the states show the rows to be in order: each is like the one before."""
-        rows = self.order[:100_000]
-        states = pd.DataFrame(
-            {c.name: as_floats(self.cells(c)[rows]) for c in self.selection.states}
-        )
+    def _likeness(self, codes: np.ndarray, *lags: int) -> float:
+        """The states' highest correlation at these lags, less what chance may give."""
+        rows, columns = self.order[:10_000], self.selection.states
+        states = pd.DataFrame({c.name: as_floats(self.cells(c)[rows]) for c in columns})
         states -= states.groupby(codes[rows]).transform("mean")
-        likeness = (states * states.shift()).sum() / (states**2).sum()
-        return bool(likeness.max() > max(0.2, 4 / len(rows) ** 0.5))
+        products = pd.DataFrame([(states * states.shift(lag)).sum() for lag in lags]).max()
+        return (products / (states**2).sum()).max() - 3 / len(rows) ** 0.5
 
     def _returns(self, within: np.ndarray) -> dict[str, np.ndarray]:
         """An id that comes back after a block of other rows names a new episode."""
@@ -116,7 +117,7 @@ class Episodes:
         returns = within & leaps
         if returns.any() and self.clocks:  # Unless its clock simply runs on.
             gaps = np.diff(self.clocks[0].values[self.order])
-            returns &= gaps > 10 * np.median(gaps[within]) + 10 * gaps[gaps > 0].min(initial=np.inf)
+            returns &= gaps > 20 * np.median(gaps[within])
         if returns.any() and np.median(np.diff(np.flatnonzero(np.r_[True, leaps, True]))) < 5:
             self.notes.append("Episodes were interleaved; rows with the same id were joined.")
             return {}
@@ -128,7 +129,7 @@ class Episodes:
             if not (raised := self.flag(key)).any():
                 continue
             # A flag that stays up marks success, and ends an episode only if nothing else does.
-            if 2 * (raised[1:] & raised[:-1]).sum() >= raised.sum():
+            if (raised[1:] & raised[:-1]).sum() >= min(raised.sum() / 2, 2 + raised.sum() / 5):
                 lasting[key] = raised[:-1] & ~raised[1:]
             else:
                 firm[key] = raised[1:] if names.called(names.START, key) else raised[:-1]
@@ -151,6 +152,14 @@ class Episodes:
             return firm
         return firm | lasting
 
+    def drop_total(self) -> None:
+        """A last row that sums up the others, in whatever language it says so."""
+        columns = (as_floats(self.cells(c)) for c in self.selection.states + self.selection.actions)
+        is_sum = (np.isclose(v[-1], v[:-1].sum(), 1e-3, 0) and v[-1] != 0 for v in columns)
+        if len(self.order) > 10 and self.order[-1] == len(self.order) - 1 and all(is_sum):
+            self.order, self.firsts = self.order[:-1], self.firsts[:-1]
+            self.notes.append(Caution("Left out, as a summary: the last row."))
+
     def drop_final_states(self) -> None:
         """An episode's last row may record only the state reached: with no action, or flagged."""
         last = np.flatnonzero(np.r_[self.firsts[1:], True] & ~self.firsts)
@@ -160,9 +169,8 @@ class Episodes:
         for key in self.selection.last:
             is_bare |= self.flag(key)[last]
         if is_bare.any():
-            self.order, self.firsts = (
-                np.delete(a, last[is_bare]) for a in (self.order, self.firsts)
-            )
+            self.order = np.delete(self.order, last[is_bare])
+            self.firsts = np.delete(self.firsts, last[is_bare])
             flagged = "".join(f" (as `{key}` says)" for key in self.selection.last)
             self.notes.append(f"Rows that end an episode and have no action{flagged} were dropped.")
 
@@ -174,9 +182,7 @@ class Episodes:
         if (ties := gaps == 0).any():
             if names.called(names.STEP, clock.key) and (ties & ~is_repeat).mean() > 0.3:
                 place = self.file.locate(self.order[(ties & ~is_repeat).argmax()])
-                raise InputError(
-                    f"different rows of one episode share a {clock.key}{place}; {_ASK}"
-                )
+                raise InputError(f"different rows share a {clock.key}{place}; {_ASK}")
             self.notes.append(Caution(f"Some rows repeat the {clock.key} before; all are kept."))
         return np.where((gaps < 0) | (ties & is_repeat), np.nan, gaps)
 

@@ -28,12 +28,14 @@ def without_leaks(demos: Demonstrations, notes: list[str]) -> Demonstrations:
     is_most = 2 * len(set(copies)) > np.count_nonzero(np.ptp(states, axis=0))
     # Only the names tell `x` and `x_after` from a stack of frames, or `x` and `x_before`.
     later = [b for a, b in _follows(states, states, rows) if own[a] < own[b]]
-    ticks = states[rows, 0] - states[rows - 1, 0]
-    is_time = titles[0] == "states_0" and np.ptp(ticks) < 1e-3 * ticks.min()  # As robomimic has it.
+    # robomimic keeps the simulator's time in the first column of `states`.
+    named = [at for at, name in enumerate(titles) if own[at] & names.COUNTING or name == "states_0"]
+    ticks = {at: states[rows, at] - states[rows - 1, at] for at in named}
+    counters = [at for at, tick in ticks.items() if np.ptp(tick) < 1e-2 * tick.min()]
     leaks = {
         "repeats the previous action, which a policy would learn to copy": copies * (not is_most),
         "holds the next row's state": later,
-        "is the simulator's time": [0] * int(is_time and len(titles) > 1),
+        "only counts time": counters * (len(counters) < len(titles)),
     }
     notes += [note_on_leak([titles[at] for at in leak], why) for why, leak in leaks.items() if leak]
     if not (dropped := [column for leak in leaks.values() for column in leak]):

@@ -57,10 +57,9 @@ class Field:
 
     @property
     def columns(self) -> list[Column]:
-        endings = [f".{label}" for label in self.labels] or [f"_{n}" for n in range(self.width)]
-        return [
-            Column(self.key + end * bool(self.shape), self.key, n) for n, end in enumerate(endings)
-        ]
+        ends = [f".{label}" for label in self.labels] or [f"_{n}" for n in range(self.width)]
+        titles = [self.key + end for end in ends] if self.shape else [self.key]
+        return [Column(title, self.key, entry) for entry, title in enumerate(titles)]
 
 
 class Request(NamedTuple):
@@ -69,8 +68,7 @@ class Request(NamedTuple):
     anchor: str  # The key that has one row a step. Others may add a final state to each episode.
 
 
-@dataclass
-class Loaded:
+class Loaded(NamedTuple):
     """Arrays of (rows, entries asked for). What did not parse is left as Python objects."""
 
     numbers: dict[str, np.ndarray]
@@ -110,12 +108,6 @@ def as_floats(values: np.ndarray) -> np.ndarray:
     cells = pd.Series(values, dtype=object)
     numbers = pd.to_numeric(cells, errors="coerce").to_numpy(np.float64)
     return np.where(np.isnan(numbers) & cells.notna(), np.inf, numbers)
-
-
-def check_length(key: str, rows: int, anchor: str, steps: int, episode: object) -> None:
-    if rows - steps not in (0, 1):
-        counts = f"{rows} rows of {key} for {steps} of {anchor}"
-        raise InputError(f"episode {episode} has {counts}; expected as many, or one more")
 
 
 @contextmanager

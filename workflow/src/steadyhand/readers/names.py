@@ -17,17 +17,20 @@ ABOUT = {"next", "noise", "mask", "prob", "probs", "logprob", "logp", "valid", "
 ABOUT |= {"mean", "std", "space", "time", "count", "index", "idx"}
 # Wherever they stand: ROS's headers, and the embedding of a task's description.
 METADATA = {"header", "stamp", "timestamp", "timestamps", "seq", "counter", "lang", "language"}
-SETTING = {"mode", "enabled", "status", "id", "source", "type", "name", "label", "frame", "unit"}
+COUNTING = {"t", "time", "step", "tick", "count", "frame", "index", "sec", "secs"}
+SETTING = {"mode", "enabled", "status", "id", "source", "type", "name", "label", "frame", "flag"}
 # `action.joint_position` and `action.cartesian_velocity` may be one action, written twice.
 VIEW = {"joint", "cartesian", "eef", "ee", "pos", "position", "pose", "vel", "velocity", "torque"}
-VIEW |= {"abs", "absolute", "rel", "relative", "delta", "raw", "normalized", "clipped"}
+VIEW |= {"abs", "absolute", "rel", "relative", "delta", "raw", "normalized", "clipped", "target"}
+VIEW |= {"commanded", "desired", "executed", "applied", "expert", "policy"}
 
 # Patterns for the words of a name, joined without separators.
 _ID = "(?:ids?|index|indices|idx|number|num|no|nr|name|uuid)?"
 TAKE = "episodes?|ep|traj|trajectory|demos?|demonstration|rollout|trial|run|take"
 EPISODE = re.compile(f"({TAKE}){_ID}")
 # Tells apart episodes that share a number.
-OWNER = re.compile(f"(session|env|participant|person|subject|operator|user|driver|pilot){_ID}")
+_PERSON = "participant|person|subject|(tele)?operator|demonstrator|user|driver|pilot|player|name"
+OWNER = re.compile(f"(session|env|{_PERSON}){_ID}")
 STEP = re.compile(f"frameindex|(episode)?(steps?|timesteps?|tick){_ID}")
 CLOCK = re.compile(
     "(t|times?|timestamps?|(.*header)?stamp|datetime|elapsed(time)?)"

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
-from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ import numpy as np
 
 from steadyhand.errors import InputError
 from steadyhand.readers import limits, names
-from steadyhand.readers.log_file import Caution, Field, Kind, Loaded, LogFile, Request, check_length
+from steadyhand.readers.log_file import Caution, Field, Loaded, LogFile, Request
 
 # Opens a file. `get(key)` then gives an array that has `shape` and `dtype` and can be sliced.
 Opener = Callable[[], AbstractContextManager[Any]]
@@ -26,6 +25,16 @@ def _shape(array: Any) -> tuple[int, ...]:
     return getattr(array, "shape", None) or ()
 
 
+def _is_index(key: str) -> bool:
+    return any(names.called(each, key.rpartition("/")[2]) for each in (_LENGTHS, _BORDERS))
+
+
+def _check_length(key: str, rows: int, anchor: str, steps: int, episode: object) -> None:
+    if rows - steps not in (0, 1):
+        counts = f"{rows} rows of {key} for {steps} of {anchor}"
+        raise InputError(f"episode {episode} has {counts}; expected as many, or one more")
+
+
 class ArrayFile(LogFile):
     axes = 1  # Those that count rows.
 
@@ -33,9 +42,7 @@ class ArrayFile(LogFile):
         """Keys under `prefix` lose it, and the others start with a slash."""
         super().__init__(path)
         self.opener = opener
-        self.keys = {
-            (k.removeprefix(prefix) if k.startswith(prefix) else f"/{k}"): k for k in arrays
-        }
+        self.keys = {k[len(prefix) :] if k.startswith(prefix) else f"/{k}": k for k in arrays}
         self.shapes = {key: _shape(arrays[k]) for key, k in self.keys.items()}
         self.fields = {key: self._field(key, arrays[k]) for key, k in self.keys.items()}
 
@@ -44,10 +51,9 @@ class ArrayFile(LogFile):
             return Field(key, "pickle" if getattr(array, "dtype", None) == "O" else "other")
         dtype, hints = array.dtype, array.dtype.metadata or {}  # h5py leaves these.
         is_text = dtype.kind in "SUT" or hints.get("vlen") in (str, bytes)
-        kind: Kind = (
-            "text" if is_text and dtype.itemsize < 1024 and not shape[self.axes :] else "other"
-        )
-        field = Field(key, "pickle" if dtype == "O" and not hints else kind)
+        field = Field(key, "pickle" if dtype == "O" and not hints else "other")
+        if is_text and dtype.itemsize < 1024 and len(shape) == self.axes:
+            field.kind = "text"
         if dtype.kind in "biufmM":
             field = Field.of_numbers(key, shape[self.axes :], dtype == np.uint8)
         field.rows = shape[self.axes - 1]
@@ -58,7 +64,9 @@ class ArrayFile(LogFile):
 
     def _take(self, array: Any, entries: list[int]) -> np.ndarray:
         """These entries of each row, read in blocks so that the others never fill the memory."""
-        shape, chunk = array.shape, getattr(array, "chunks", None) or (1,)
+        if math.prod(shape := array.shape) < 2**16:
+            return array[()].reshape(math.prod(shape[: self.axes]), -1)[:, entries]
+        chunk = getattr(array, "chunks", None) or (1,)
         limits.check("numbers in one compressed chunk", math.prod(chunk), limits.MAX_VALUES)
         rows = max(1, 2**21 // math.prod(shape[1:]) // chunk[0]) * chunk[0]
         low, high, across = 0, math.prod(shape[self.axes :]), []
@@ -72,9 +80,7 @@ class ArrayFile(LogFile):
         labels = {key: read(key, [0])[:, 0] for key in request.labels}
         for key, values in labels.items():
             if isinstance(values[0], bytes):
-                labels[key] = np.array(
-                    [v.decode(errors="backslashreplace") for v in values], object
-                )
+                labels[key] = np.array([v.decode(errors="backslashreplace") for v in values])
         return Loaded({key: read(key, at) for key, at in request.numbers.items()}, labels, episodes)
 
 
@@ -118,22 +124,22 @@ class Stacked(ArrayFile):
             def read(key: str, entries: list[int]) -> np.ndarray:
                 if (shape := self.shapes[key])[0] != episodes:
                     raise InputError(f"{key} has {shape[0]} episodes, not {episodes}")
-                check_length(key, shape[1], request.anchor, steps, 0)
+                _check_length(key, shape[1], request.anchor, steps, 0)
                 values = self._take(store.get(self.keys[key]), entries)
                 return values.reshape(*shape[:2], -1)[:, :steps][real]
 
             if index and names.called(_MASK, index):
                 real = read(index, [0]).reshape(episodes, steps) != 0
             elif index and math.prod(self.shapes[index]) == episodes:
-                real = np.arange(steps) < store.get(self.keys[index])[:episodes,].reshape(-1, 1)
+                real = np.arange(steps) < store.get(self.keys[index])[()].reshape(-1, 1)
             loaded = self._loaded(request, read, np.nonzero(real)[0])
             if index:
                 self.layout = f"{self.layout} and {self.fields.pop(index).key}"
                 return loaded
-            data = [
-                v for k, v in loaded.numbers.items() if self.fields[k].shape or k == request.anchor
-            ]
-            padded = ~np.column_stack([values[steps - 1 :: steps] for values in data]).any(1)
+            vectors = {request.anchor, *(key for key in request.numbers if self.fields[key].shape)}
+            vectors &= request.numbers.keys()
+            ends = [loaded.numbers[key][steps - 1 :: steps] for key in vectors or request.numbers]
+            padded = ~np.column_stack(ends).any(1)
             for key, shape in self.shapes.items():
                 if names.called(names.END, key) and shape[:2] == (episodes, steps):
                     padded |= read(key, [0]).reshape(episodes, steps)[:, :-1].any(1)
@@ -169,16 +175,14 @@ class Grouped(ArrayFile):
     def load(self, request: Request) -> Loaded:
         lengths = {group: steps for group, steps in self.lengths.items() if steps}
         if empty := [group for group in self.groups if group not in lengths]:
-            self.notes.append(
-                Caution(f"Left out, with no steps: {names.listing(empty, 10, 'in all')}.")
-            )
+            self.notes.append(Caution(f"Left out, with no steps: {', '.join(empty)}."))
         with self.opener() as store:
 
             def read(key: str, entries: list[int]) -> np.ndarray:
                 parts = []
                 for group, steps in lengths.items():
                     array = self._array(store, group, key)
-                    check_length(key, array.shape[0], request.anchor, steps, group)
+                    _check_length(key, array.shape[0], request.anchor, steps, group)
                     parts.append(self._take(array, entries)[:steps])
                 return np.concatenate(parts)
 
@@ -206,8 +210,7 @@ def arrange(path: Path, opener: Opener, keys: list[str]) -> LogFile:
         return stacked
     rows = min([limits.MAX_ROWS, *(shape[0] for shape in main)])
     for key, shape in shapes.items():
-        is_index = any(names.called(each, key.rpartition("/")[2]) for each in (_LENGTHS, _BORDERS))
-        if is_index and math.prod(shape) == shape[0] < rows and not file.layout:
+        if _is_index(key) and math.prod(shape) == shape[0] < rows and not file.layout:
             file.layout = file.fields.pop(key).key
     return file
 
@@ -218,13 +221,12 @@ def _affixes(keys: list[str], store: Any) -> list[tuple[str, str]]:
     within = re.compile(rf"(?i)((?:.*?/)??(?:{_EPISODE}[_.])?){role}([_/]?(?:ep_?)?\d+)?(/.*)?")
     found = [match for key in keys if (match := within.fullmatch(key))]
     found = [match for match in found if match["role"].lower() in names.ACTION] or found
-    affixes = {
-        # An episode ends the prefix. `obs_3` is a column unless it is a whole table.
-        (re.sub(rf"(?i)((?:^|/){_EPISODE}/).*", r"\1", match[1]), after)
-        for match in found
-        for is_table in [match[3] and len(_shape(store.get(match[0]))) > 1]
-        for after in [match[3] if is_table and not match[1] else ""]
-    } or {(match[0], "") for key in keys if (match := re.match(r".*?\d/", key))}
+    affixes = set()
+    for match in found:  # An episode ends the prefix. `obs_3` is a column, unless it is a table.
+        is_table = match[3] and not match[1] and len(_shape(store.get(match[0]))) > 1
+        before = re.sub(rf"(?i)((?:^|/){_EPISODE}/(steps/)?).*", r"\1", match[1])
+        affixes.add((before, match[3] if is_table else ""))
+    affixes = affixes or {(match[0], "") for key in keys if (match := re.match(r".*?\d/", key))}
     if not affixes or ("", "") in affixes:
         return [("", "")]
     # A numbered sibling is an episode too, even if it lacks the action.
@@ -234,21 +236,25 @@ def _affixes(keys: list[str], store: Any) -> list[tuple[str, str]]:
 
 
 def _grouped(path: Path, opener: Opener, keys: list[str], store: Any, affixes: list) -> Grouped:
-    def arrays_of(before: str, after: str) -> dict[str, Any]:
-        own = re.compile(
-            re.escape(before) + (r"(.*[^\d_])" + re.escape(after) if after else "(.+)")
-        )
-        return {match[1]: store.get(key) for key in keys if (match := own.fullmatch(key))}
-
-    def has_rows(arrays: dict[str, Any]) -> bool:
-        main = (array for key, array in arrays.items() if key.lower() in names.ROLE)
-        return bool(arrays) and all(_shape(array)[:1] != (0,) for array in main)
-
-    described = next(filter(has_rows, starmap(arrays_of, affixes)), None)
-    if described is None:
+    for before, after in affixes:  # The first group that has rows describes them all.
+        own = re.escape(before) + (r"(.*[^\d_])" if after else "(.+)") + re.escape(after)
+        described = {match[1]: store.get(key) for key in keys if (match := re.fullmatch(own, key))}
+        main = (array for key, array in described.items() if key.lower() in names.ROLE)
+        if described and all(_shape(array)[:1] != (0,) for array in main):
+            break
+    else:
         raise InputError("has no rows")
     file, leaves = Grouped(path, opener, described, ""), set(keys)
     file.groups = {"".join(each).removeprefix("data/").strip("_/."): each for each in affixes}
     file.hollow = {group for group, (before, _) in file.groups.items() if before[:-1] in leaves}
-    file.has_splits = not all(re.search(f"(?i)(^|/){_EPISODE}$", group) for group in file.groups)
+    file.has_splits = not all(
+        re.search(f"(?i)(^|/){_EPISODE}(/steps)?$", group) for group in file.groups
+    )
+    is_nested = any(
+        len(_shape(a)) > 2 for key, a in described.items() if key.lower() in names.ACTION
+    )
+    if file.has_splits and (is_nested or any(_is_index(k) and "start" not in k for k in described)):
+        raise InputError(
+            f"{names.listing(file.groups)} each hold many episodes; save one to a file"
+        )
     return file

@@ -30,9 +30,7 @@ def plain(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     return column.dictionary_decode() if isinstance(column, pa.DictionaryArray) else column
 
 
-def to_numbers(
-    column: pa.Array, field: Field, entries: list[int], first_row: int = 0
-) -> np.ndarray:
+def to_numbers(column: pa.Array, field: Field, entries: list[int], offset: int = 0) -> np.ndarray:
     """(rows, entries), with NaN for what is missing and objects if text remains."""
     column, key, width = plain(column), field.key, field.width
     if not is_list(column.type):
@@ -44,10 +42,8 @@ def to_numbers(
         counts = np.diff(totals[np.concatenate([[0], np.cumsum(counts)])])
         column = column.flatten()
     if (odd := (counts != width) & (counts != 0)).any():
-        raise InputError(
-            f"column {key} has {counts[odd.argmax()]} values in row {first_row + odd.argmax()} "
-            f"of the file, but {width} in the first"
-        )
+        found = f"{counts[odd.argmax()]} values in row {offset + odd.argmax()} of the file"
+        raise InputError(f"column {key} has {found}, but {width} in the first")
     values = _scalars(column, key).reshape(-1, width)
     values = values if entries == list(range(width)) else values[:, entries]
     if counts.all():
@@ -80,6 +76,7 @@ def _scalars(column: pa.Array, key: str) -> np.ndarray:
     is_clock = names.called(names.CLOCK, key) or names.called(names.STEP, key)
     for number in [pa.int64()] * bool(is_clock) + [pa.float64()]:
         with suppress(pa.ArrowInvalid):
+            column[:100].cast(number, safe=number == pa.int64())  # A failing cast is slow.
             return column.cast(number, safe=number == pa.int64()).to_numpy(zero_copy_only=False)
     written = pc.replace_substring(pc.utf8_trim_whitespace(column.cast(pa.string())), "−", "-")
     lower = pc.ascii_lower(written)

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from contextlib import nullcontext
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,9 @@ import pyarrow.parquet as pq
 
 from steadyhand.errors import InputError
 from steadyhand.readers import limits, names
+from steadyhand.readers.formats.arrays import arrange
 from steadyhand.readers.formats.arrow_columns import is_list, is_text, plain, to_labels, to_numbers
-from steadyhand.readers.log_file import Field, Loaded, LogFile, Request, check_length
+from steadyhand.readers.log_file import Field, Loaded, LogFile, Request
 
 Route = tuple[str, ...]  # A column's name, then the names of the struct fields within it.
 _PEEK = 8  # Rows read to learn the width of a list, of which the first may be empty.
@@ -52,23 +54,21 @@ class ColumnarFile(LogFile):
         return ds.dataset(pa.Table.from_batches(batches, stream.schema))
 
     def columns(self, keys: Sequence[str], first_rows_only: bool = False) -> dict[str, pa.Array]:
+        rows = min(self.rows, _PEEK) if first_rows_only else self.rows
         if self.is_parquet:
             paths = [".".join(self.routes[key]) for key in keys]
             with pq.ParquetFile(self.path) as file:
-                _check_lists(file.metadata, paths)
+                values = _count(file.metadata, paths) * rows / self.rows
+                limits.check("numbers", values, limits.MAX_VALUES)
                 if first_rows_only:
                     table = next(file.iter_batches(_PEEK, columns=paths, use_threads=False))
                 else:
                     table = file.read(paths, use_threads=False)
         else:
             tops = {(top := self.routes[key][0]): ds.field(top) for key in keys}
-            rows = _PEEK if first_rows_only else self.rows
             table = self._source().head(rows, columns=tops, use_threads=False)
-        found = {}
-        for key in keys:
-            name, *inner = self.routes[key]
-            found[key] = pc.struct_field(table[name], inner) if inner else table[name]
-        return found
+        routes = ((key, *self.routes[key]) for key in keys)
+        return {key: reduce(pc.struct_field, inner, table[top]) for key, top, *inner in routes}
 
     def _field(self, key: str, kind: pa.DataType) -> Field:
         sizes, entry = _nesting(kind)
@@ -85,10 +85,7 @@ class ColumnarFile(LogFile):
             while is_list(column.type):
                 sizes.append(len(column[0].values or ()) if len(column) else 0)
                 column = column.flatten()
-        return self._numbers(key, tuple(size or 0 for size in sizes), entry == pa.uint8())
-
-    def _numbers(self, key: str, shape: tuple[int, ...], is_bytes: bool) -> Field:
-        return Field.of_numbers(key, shape, is_bytes)
+        return Field.of_numbers(key, tuple(size or 0 for size in sizes), entry == pa.uint8())
 
     def count_rows(self, key: str, columns: int) -> int:
         return self.rows
@@ -96,10 +93,8 @@ class ColumnarFile(LogFile):
     def load(self, request: Request) -> Loaded:
         columns = self.columns(list(dict.fromkeys([*request.numbers, *request.labels])))
         labels = {key: to_labels(columns[key]) for key in request.labels}
-        numbers = {
-            key: to_numbers(columns.pop(key), self.fields[key], entries)
-            for key, entries in request.numbers.items()
-        }
+        wanted = request.numbers.items()
+        numbers = {key: to_numbers(columns.pop(key), self.fields[key], at) for key, at in wanted}
         return Loaded(numbers, labels)
 
 
@@ -109,39 +104,25 @@ class MinariEpisode(ColumnarFile):
     layout = "Minari's folders"
 
     def load(self, request: Request) -> Loaded:
-        table = super().load(request)
-        numbers, labels = (
-            {key: values[:-1] for key, values in part.items()}
-            for part in (table.numbers, table.labels)
-        )
+        loaded = super().load(request)
+        numbers, labels = ({key: each[:-1] for key, each in part.items()} for part in loaded[:2])
         return Loaded(numbers, labels, np.full(self.rows - 1, self.path.absolute().parent.name))
 
 
-class EpisodeRows(ColumnarFile):
-    """One row an episode, as `imitation` and others publish on the Hugging Face Hub."""
-
-    layout = "the table's rows"
-
-    def _numbers(self, key: str, shape: tuple[int, ...], is_bytes: bool) -> Field:
-        field = Field.of_numbers(key, shape[1:], is_bytes) if shape else Field(key, "other")
-        return replace(field, rows=shape[0]) if shape else field
-
-    def count_rows(self, key: str, columns: int) -> int:
-        return int(_lengths(self.columns([key])[key]).sum())
-
-    def load(self, request: Request) -> Loaded:
-        if request.labels:
-            raise InputError("each row is an episode, so there is no episode column to name")
-        columns = self.columns(list(dict.fromkeys([*request.numbers, request.anchor])))
-        steps = _lengths(columns[request.anchor])
-        numbers = {}
-        for key, entries in request.numbers.items():
-            lengths = _lengths(columns[key])
-            for row in range(self.rows):
-                check_length(key, lengths[row], request.anchor, steps[row], row)
-            values = to_numbers(plain(columns[key]).flatten(), self.fields[key], entries)
-            numbers[key] = np.delete(values, (np.cumsum(lengths) - 1)[lengths > steps], axis=0)
-        return Loaded(numbers, {}, np.repeat(np.arange(self.rows), steps))
+def _one_row_an_episode(file: ColumnarFile) -> LogFile:
+    """As `imitation` and others publish on the Hugging Face Hub: each cell is an array."""
+    arrays = {}
+    for key in (key for key, field in file.fields.items() if field.shape):
+        step = Field.of_numbers(key, file.fields[key].shape[1:])
+        if step.kind == "number":
+            cells = plain(file.columns([key])[key])
+            values = to_numbers(cells.flatten(), step, [*range(step.width)])
+            ends = np.cumsum(pc.list_value_length(cells).fill_null(0))
+            parts = np.split(values.reshape(-1, *step.shape), ends[:-1])
+            arrays |= {f"{row}/{key}": part for row, part in enumerate(parts)}
+    grouped = arrange(file.path, lambda: nullcontext(arrays), list(arrays))
+    grouped.fields = {key: Field(key, "other") for key in file.fields} | grouped.fields
+    return grouped
 
 
 def describe(path: Path) -> LogFile:
@@ -157,16 +138,16 @@ def describe(path: Path) -> LogFile:
     actions = [f for key, f in file.fields.items() if key.lower() in names.ACTION]
     lengths = [field.shape[0] for field in states + actions if field.shape]
     if has_sequences and not has_steps and actions and actions[0].shape and np.ptp(lengths) <= 1:
-        return EpisodeRows(path)
+        return _one_row_an_episode(file)
     return file
 
 
-def _check_lists(metadata: pq.FileMetaData, paths: list[str]) -> None:
-    """A few rows can hold lists of any length."""
+def _count(metadata: pq.FileMetaData, paths: list[str]) -> int:
+    """The values in these columns. A few rows can hold lists of any length."""
     groups = map(metadata.row_group, range(metadata.num_row_groups))
     chunks = (group.column(place) for group in groups for place in range(group.num_columns))
     lists = (c for c in chunks if re.sub(r"(\.list\.\w+)+$", "", c.path_in_schema) in paths)
-    limits.check("numbers", sum(chunk.num_values for chunk in lists), 2 * limits.MAX_VALUES)
+    return sum(chunk.num_values for chunk in lists)
 
 
 def _leaves(fields: Sequence[pa.Field], above: Route = ()) -> Iterator[tuple[Route, pa.DataType]]:
@@ -187,7 +168,3 @@ def _nesting(kind: pa.DataType) -> tuple[list[int | None], pa.DataType]:
         sizes.append(getattr(kind, "list_size", None))
         kind = kind.value_type
     return sizes, kind.value_type if pa.types.is_dictionary(kind) else kind
-
-
-def _lengths(column: pa.Array) -> np.ndarray:
-    return pc.list_value_length(plain(column)).fill_null(0).to_numpy()

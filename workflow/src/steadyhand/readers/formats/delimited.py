@@ -5,15 +5,15 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
-import clevercsv
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+from charset_normalizer import from_bytes
+from clevercsv import Detector
 
 from steadyhand.errors import InputError
 from steadyhand.readers import limits
@@ -22,7 +22,13 @@ from steadyhand.readers.log_file import Caution, Field, Loaded, LogFile, Request
 
 _BLOCK = limits.MAX_LINE_BYTES
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "latin_1"]
-_NUMBER = re.compile(r"[-+−(]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?|[-+]?inf|true|false", re.IGNORECASE)
+_NUMBER = r"[-+−(]?[\d.,]*\d[\d.,]*(e[-+]?\d+)?|[-+]?inf|true|false"
+_is_value = re.compile("|".join([_NUMBER, *MISSING]), re.IGNORECASE).fullmatch
+# Starts as a number, a date or a list of numbers does, and is no unit such as `1/s`.
+_is_datum = re.compile(r"[(\[\s]*[-+−.,]*\d(?!/[a-z])|nan$").match
+# Quotes, lists, prose and digits say nothing about the delimiter, and would slow or mislead.
+_CONTENT = re.compile(r'"[^"]*"|\[[^][]*]|\b[^\W\d]+( [^\W\d]+)+|[\0\d]+')
+_THOUSANDS = r"^\s*[-−]?[1-9]\d{0,2}(,\d{3})+\s*$"
 _SUMMARY = r"(?i)^\s*(\S+ totals?|(sub)?totals?|sum|mean|average):?\s*$"
 _BRACKETS = "[]() \t\r\n"
 
@@ -34,18 +40,15 @@ class DelimitedFile(LogFile):
         with pa.input_stream(path, self.compression) as stream:
             start = stream.read(2**18)
         end = max(start.rfind(b"\n"), start.rfind(b"\r"), 0) or len(start)
-        whole_lines = start[: end + end % 2]  # An even length cuts no character of UTF-16.
-        found = charset_normalizer.from_bytes(
-            whole_lines, cp_isolation=_ENCODINGS, threshold=np.inf
-        )
-        if not (match := found.best()):
+        start = start[: end + end % 2]  # Whole lines. An even length cuts no UTF-16 character.
+        if not (match := from_bytes(start, cp_isolation=_ENCODINGS, threshold=np.inf).best()):
             raise InputError("is not text in a known encoding; save it as CSV in UTF-8")
         self.encoding = match.encoding
         with self._text() as text:
-            lines = list(islice(io.StringIO(text.read(_BLOCK).lstrip("\ufeff")), 200))
-        # What stands in quotes or brackets says nothing about the delimiter.
-        sample = re.sub(r'"[^"]*"|\[[^][]*]|\0', "0", "".join(lines))[-(2**12) :]
-        dialect = clevercsv.Detector().detect(sample, list(",;\t| "), method="consistency")
+            lines = list(islice(io.StringIO(text.read(_BLOCK).lstrip("\ufeff")), 100))
+        last = _CONTENT.sub("1", "".join(lines))[-(2**14) :].splitlines(keepends=True)
+        sample = "".join(last[1:][-20:] or last)  # The first may be cut.
+        dialect = Detector().detect(sample, list(",;\t| "), method="consistency")
         if not dialect or not dialect.delimiter:
             raise InputError("is empty, or no table; separate the columns with commas")
         self.delimiter = dialect.delimiter
@@ -57,47 +60,38 @@ class DelimitedFile(LogFile):
 
     def _find_header(self, lines: list[str]) -> None:
         """The header is the first row with the most names. A title may lead, and units follow."""
-        uncommented = (re.sub(r"^# ", "", line) for line in lines)  # As numpy.savetxt writes it.
-        reader = csv.reader(
-            uncommented, delimiter=self.delimiter, skipinitialspace=self.delimiter != " "
-        )
+        bare = (line.removeprefix("# ") for line in lines)  # As numpy.savetxt writes the header.
+        reader = csv.reader(bare, delimiter=self.delimiter, skipinitialspace=self.delimiter != " ")
         numbered = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
         records = {line: row for line, row in numbered if any(row)}
         widths = Counter(len(row) for row in records.values() if len(row) > 1)
-        width = max(widths, key=widths.__getitem__, default=1)
+        width = max(widths, key=lambda width: width * widths[width], default=1)
 
         def merit(line: int) -> tuple[int, bool]:
-            words = {cell for cell in records[line] if re.search(r"[^\W\d]", cell)}
-            is_full = width - len(records[line]) in (0, 1)
-            return is_full * sum(not _is_value(word) for word in words), lines[line - 1][0] != "#"
+            words = {cell for cell in records[line] if not (_is_value(cell) or cell[0] in "[(")}
+            return len(words) * (width - len(records[line]) in (0, 1)), lines[line - 1][0] != "#"
 
         self.skip = max(records, key=merit, default=0)
-        header = records.get(self.skip, [])
-        if 2 * sum(map(_is_value, filter(None, header))) > len(header):
+        header, units = records.get(self.skip, []), [""] * width
+        is_counted = header == [str(place) for place in range(width)]  # As pandas names arrays.
+        if 2 * sum(bool(c and _is_value(c)) for c in header) > len(header) and not is_counted:
             raise InputError(f"needs a header row that names each of its {width} columns")
         if twice := [key for key, count in Counter(header).items() if key and count > 1]:
             raise InputError(f"the header (line {self.skip}) names the column {twice[0]} twice")
-        rows = {
-            line: row for line, row in records.items() if line > self.skip and len(row) == width
-        }
-        units = [""] * width
-        for line in list(takewhile(lambda line: not any(map(_is_datum, rows[line])), rows))[:2]:
-            self.skip, units = line, rows.pop(line)
-            self.notes.append(f"Line {line} holds no numbers, and was taken for units.")
+        rows = {at: row for at, row in records.items() if at > self.skip and len(row) == width}
+        if rows and not any(map(_is_datum, rows[min(rows)])):
+            self.skip, units = min(rows), rows.pop(min(rows))
+            self.notes.append(f"Line {self.skip} holds no numbers, and was taken for units.")
         if self.skip == max(records, default=0):
             raise InputError("is empty, or has a header but no rows")
         if len(header) < width and not any(row[-1] for row in rows.values()):
             header = [*header, ""]
         elif len(header) < width and all(row[0].isalnum() for row in rows.values()):
             header = ["", *header]
-            self.notes.append(
-                Caution("The first column has no name, and was taken for R's row names.")
-            )
+            self.notes.append(Caution("The first column was taken for R's row names."))
         self.header = header
         self.samples = {k: [row[at] for row in rows.values()] for at, k in enumerate(header) if k}
-        self.fields = {
-            k: _field(k, cells, units[header.index(k)]) for k, cells in self.samples.items()
-        }
+        self.fields = {k: _field(k, v, units[header.index(k)]) for k, v in self.samples.items()}
 
     def count_rows(self, key: str, columns: int) -> int:
         size, expanded, rows = self.path.stat().st_size, 0, 0
@@ -117,39 +111,32 @@ class DelimitedFile(LogFile):
         numbers: dict[str, list[np.ndarray]] = {key: [] for key in request.numbers}
         labels: dict[str, list[np.ndarray]] = {key: [] for key in request.labels}
         self.kept = np.zeros(0, bool)
-        self.commas: dict[bool, str] = {}  # A cell with a comma, by whether it must be decimal.
+        self.commas: dict[bool, str] = {}  # A cell with a comma, by whether it could be thousands.
         for batch in self._batches():
-            is_kept = self._are_steps(batch, [0, *map(self.header.index, labels)])
-            batch = batch if is_kept.all() else batch.filter(is_kept)
-            for key, parts in numbers.items():
-                cells = self._cells(batch.column(self.header.index(key)).combine_chunks(), key)
-                parts.append(
-                    to_numbers(cells, self.fields[key], request.numbers[key], len(self.kept))
-                )
+            done, is_step = len(self.kept), self._are_steps(batch, request.labels)
+            self.kept = np.r_[self.kept, is_step]
+            batch = (batch if is_step.all() else batch.filter(is_step)).rename_columns(self.header)
+            for key, entries in request.numbers.items():
+                cells = self._cells(batch[key].combine_chunks(), key)
+                numbers[key].append(to_numbers(cells, self.fields[key], entries, done))
             for key, parts in labels.items():
-                parts.append(to_labels(batch.column(self.header.index(key))))
-            self.kept = np.r_[self.kept, is_kept]
-        if list(self.commas) == [False]:
-            raise InputError(
-                f"{self.commas[False]} has a decimal or a thousands comma; use neither"
-            )
+                parts.append(to_labels(batch[key]))
+        if list(self.commas) == [True]:
+            raise InputError(f"{self.commas[True]} has a decimal or a thousands comma; use neither")
         joined = {key: np.concatenate(numbers.pop(key)) for key in request.numbers}
         return Loaded(joined, {key: np.concatenate(parts) for key, parts in labels.items()})
 
-    def _are_steps(self, batch: pa.Table, titles: list[int]) -> np.ndarray:
+    def _are_steps(self, batch: pa.Table, ids: list[str]) -> np.ndarray:
         """Spreadsheets leave rows of bare separators, and rows of totals."""
         is_empty = np.ones(len(batch), bool)
         for column in batch.columns:
             if is_empty.any():
                 is_empty &= pc.binary_length(pc.ascii_trim_whitespace(column)).to_numpy() == 0
-        for cells in map(batch.column, set(titles)):
-            is_total = np.pad(pc.match_substring_regex(cells, _SUMMARY).to_numpy(), 1)
-            for row in np.flatnonzero(is_total[1:-1]).tolist():
-                if (
-                    cells[max(row - 1, 0) : row + 2].to_pylist().count(title := cells[row].as_py())
-                    == 1
-                ):
-                    is_empty[row] = True  # Unless a whole episode bears the name.
+        for cells in map(batch.column, {0, *map(self.header.index, ids)}):
+            for row in np.flatnonzero(pc.match_substring_regex(cells, _SUMMARY)).tolist():
+                title, around = cells[row].as_py(), cells[max(row - 1, 0) : row + 2].to_pylist()
+                if around.count(title) == 1:  # Or else a whole episode bears the name.
+                    is_empty[row] = True
                     self.notes.append(Caution(f"Left out, as a summary: the row {title!r}."))
         return ~is_empty
 
@@ -162,15 +149,15 @@ class DelimitedFile(LogFile):
         return pa.ListArray.from_arrays(lists.offsets, self._with_points(lists.values, key))
 
     def _with_points(self, cells: pa.Array, key: str) -> pa.Array:
-        # Beside decimal commas a point separates thousands or is a slip, so it is left to fail.
-        data = (cells.buffers()[2] or pa.py_buffer(b"")).to_pybytes()
-        if b"," not in data or b"." in data:
+        if b"," not in (data := bytes(cells.buffers()[2] or b"")):
             return cells
+        # Beside decimal commas a point separates thousands or is a slip, so it is left to fail.
+        if b"." in data:
+            is_mixed = pc.any(pc.match_substring_regex(cells, r"\..*,")).as_py()
+            return pc.replace_substring_regex(cells, "^([^.]*),", r"\1.") if is_mixed else cells
         given = cells.filter(pc.match_substring(cells, ","))
-        could_be_thousands = pc.match_substring_regex(given, r"^\s*[-−]?[1-9]\d{0,2}(,\d{3})+\s*$")
-        self.commas.setdefault(
-            not pc.all(could_be_thousands).as_py(), f"column {key}: '{given[0]}'"
-        )
+        is_unclear = pc.all(pc.match_substring_regex(given, _THOUSANDS)).as_py()
+        self.commas.setdefault(is_unclear, f"column {key}: '{given[0]}'")
         return pc.replace_substring(cells, ",", ".")
 
     def _batches(self) -> Iterator[pa.Table]:
@@ -181,12 +168,12 @@ class DelimitedFile(LogFile):
         with self._text() as text:
             lines_before = len(list(islice(text, self.skip)))
             while block := text.read(_BLOCK):
-                parts = [block + text.readline()]
-                quotes = parts[0].count('"')
+                parts = [block, text.readline()]
+                quotes, room = block.count('"') + parts[1].count('"'), _BLOCK
                 # Go on to the end of a cell of several lines, unless it has none.
-                while quotes % 2 and len(parts) < 1000 and (line := text.readline()):
+                while quotes % 2 and room > 0 and (line := text.readline()):
                     parts.append(line)
-                    quotes += line.count('"')
+                    quotes, room = quotes + line.count('"'), room - len(line)
                 yield self._parse(block := "".join(parts), lines_before)
                 lines_before += block.count("\n")
 
@@ -231,15 +218,6 @@ class DelimitedFile(LogFile):
 
 
 describe = DelimitedFile
-
-
-def _is_value(cell: str) -> bool:
-    return bool(_NUMBER.fullmatch(cell)) or cell.lower() in MISSING
-
-
-def _is_datum(cell: str) -> bool:
-    """Whether it starts as a number, date or list of numbers does, and no unit such as `1/s`."""
-    return bool(re.match(r"[(\[\s]*[-+−.,]*\d(?!/[a-z])|nan$", cell))
 
 
 def _vector_gap(cells: list[str]) -> str:

@@ -15,10 +15,8 @@ class Frame(ColumnarFile):
     def __init__(self, path: Path, frame: pd.DataFrame) -> None:
         titles = ["_".join(map(str, c)) if isinstance(c, tuple) else str(c) for c in frame.columns]
         frame = frame.set_axis([title.strip("_") or title for title in titles], axis=1)
-        if frame.columns.has_duplicates:
-            raise InputError(
-                f"names the column {frame.columns[frame.columns.duplicated()][0]} twice"
-            )
+        if len(twice := frame.columns[frame.columns.duplicated()]):
+            raise InputError(f"names the column {twice[0]} twice")
         if isinstance(frame.index, pd.DatetimeIndex | pd.TimedeltaIndex):
             frame = frame.rename_axis(frame.index.name or "timestamp")
         frame = frame.reset_index([n for n in frame.index.names if n and n not in frame])
@@ -36,17 +34,14 @@ class StoredDemonstrations(Frame):
         self.fps = demos.step_seconds and 1 / demos.step_seconds
 
     def load(self, request: Request) -> Loaded:
-        loaded = super().load(request)
-        return Loaded(loaded.numbers, loaded.labels, self.demos.episode_of_row)
+        return super().load(request)._replace(episodes=self.demos.episode_of_row)
 
 
 def _arrow(column: pd.Series) -> pa.Array:
     try:
         return pa.array(column, from_pandas=True)
     except pa.ArrowException:  # Numbers mixed with text, or objects such as images.
-        return pa.array(
-            [str(cell) if pd.api.types.is_scalar(cell) else "object" for cell in column]
-        )
+        return pa.array([str(c) if pd.api.types.is_scalar(c) else "object" for c in column])
 
 
 describe = StoredDemonstrations

@@ -18,13 +18,9 @@ class Dataset:
             pattern = re.sub(r"\{.*?\}", "*", info.get("data_path") or "data/*/*.parquet")
             features = info.get("features", {}).items()
             self.labels = {key: _flat(feature.get("names")) for key, feature in features}
-            self.cameras = [
-                key for key, each in features if each.get("dtype") in ("video", "image")
-            ]
-            self.fps, self.episodes = (
-                float(info.get("fps") or 0),
-                int(info.get("total_episodes") or 0),
-            )
+            self.cameras = [k for k, each in features if each.get("dtype") in ("video", "image")]
+            self.fps = float(info.get("fps") or 0)
+            self.episodes = int(info.get("total_episodes") or 0)
         except (AttributeError, TypeError) as error:
             raise InputError("is not a LeRobot description") from error
         self.paths = [path for path in root.glob(pattern) if not path.name.startswith(".")]

@@ -25,7 +25,7 @@ class _Entry:
         self.chunks = self.shape if self.is_by_column else None
 
     def __getitem__(self, index: tuple[slice, ...]) -> np.ndarray:
-        first, stop, _ = index[0].indices(self.shape[0])
+        first, stop, _ = (*index, slice(None))[0].indices(self.shape[0])
         row = math.prod(self.shape[1:]) * self.dtype.itemsize
         self.file.seek(self.start + first * row)
         values = np.frombuffer(self.file.read((stop - first) * row), self.dtype)
