@@ -111,6 +111,7 @@ $defs:
       states: {$ref: "#/$defs/columns"}
       actions: {$ref: "#/$defs/columns"}
       episode: {$ref: "#/$defs/columns"}
+      by: {$ref: "#/$defs/columns"}
       repair: {type: boolean}
       action_bounds: {$ref: "#/$defs/bounds"}
       methods: {$ref: "#/$defs/methods"}

@@ -114,7 +114,7 @@ def _dataset(given: Settings, key: Key, definitions: Settings) -> Settings:
             raise complaint(method_key, "needs a simulator, which logs do not come with")
         options = shared | (options or {})
         methods[method] = method_options(options, method_key, definitions["bounds"], set())
-    columns = {role: given.get(role) for role in ("states", "actions", "episode")}
+    columns = {role: given.get(role) for role in ("states", "actions", "episode", "by")}
     return {"columns": columns, "methods": methods}
 
 

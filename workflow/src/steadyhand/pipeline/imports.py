@@ -29,8 +29,9 @@ def _used_by(file: Path) -> frozenset[Path]:
     used = {path for name in _imported_names(nodes, file) for path in _files_behind(name)}
     if file.is_relative_to(LIBRARY):
         texts = {node.value for node in nodes if isinstance(node, ast.Constant)}
-        texts.add("__init__.py")  # The files beside it that it names are templates and tables.
+        texts.add("__init__.py")  # The files beside it that it names: templates, tables, formats.
         used |= {path for path in file.parent.iterdir() if path.is_file() and path.name in texts}
+        used |= {path for path in file.parent.glob("formats/*.py") if path.stem in texts}
         if FITTING in used:  # `fit` loads a method by its name, which no import shows.
             named = {method for name, method in plugins("methods").items() if name in texts}
             used |= named or {plugins("methods")[literal(FITTING, "DEFAULT_METHOD")]}

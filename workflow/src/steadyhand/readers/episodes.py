@@ -94,14 +94,17 @@ class Episodes:
                 self.notes.append(f"{key} is no clock, so the rows keep their order.")
             else:
                 raise InputError(f"{key} repeats or runs backwards; sort the rows, or {_ASK}")
-        # Rows that come in bursts, each more like an earlier one than its neighbour, take turns.
-        gaps = (
-            np.diff(clocks[0].values[self.order])[np.diff(codes[self.order]) == 0] if clocks else []
-        )
-        is_bursty = len(gaps) and np.mean(np.abs(gaps) < 0.3 * np.quantile(gaps, 0.99)) > 0.4
-        if is_bursty and self._likeness(codes, *range(2, 17)) > max(self._likeness(codes, 1), 0) + 0.05:
+        if clocks and self._take_turns(clocks[0], codes):
             raise InputError(f"several recordings take turns at each {clocks[0].key}; {_ASK}")
         return clocks, borders
+
+    def _take_turns(self, clock: Clock, codes: np.ndarray) -> bool:
+        """Whether rows come in bursts, each more like an earlier row than like its neighbour."""
+        gaps = np.abs(np.diff(clock.values[self.order])[np.diff(codes[self.order]) == 0])
+        if not len(gaps) or np.mean(gaps < 0.3 * np.quantile(gaps, 0.99)) < 0.4:
+            return False
+        margin = max(0.08, 3 / len(gaps) ** 0.5)
+        return self._likeness(codes, *range(2, 17)) > self._likeness(codes, 1) + margin
 
     def _likeness(self, codes: np.ndarray, *lags: int) -> float:
         """The states' highest correlation at these lags, less what chance may give."""

@@ -111,7 +111,7 @@ class MinariEpisode(ColumnarFile):
 
 def _one_row_an_episode(file: ColumnarFile) -> LogFile:
     """As `imitation` and others publish on the Hugging Face Hub: each cell is an array."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for key in (key for key, field in file.fields.items() if field.shape):
         step = Field.of_numbers(key, file.fields[key].shape[1:])
         if step.kind == "number":
