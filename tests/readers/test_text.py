@@ -46,6 +46,7 @@ SAME = {
     "R's row names": re.sub(r"\n(?=\d)", lambda end: f'\n"{end.start()}",', CLEAN),
     "a separator after each row": re.sub(r"(ok|café|b|c)\n", r"\1,\n", CLEAN),
     "prose": re.sub(r"(ok|café|b|c)\n", "pick; put it down on the big red table | now\n", CLEAN),
+    "many blank lines": CLEAN + "\n" * 50,
     "ids as floats": CLEAN.replace("\n1,0,", "\n1.0,0,"),
 }
 REFUSED = {

@@ -71,3 +71,8 @@ def test_a_method_depends_on_what_it_imports_relatively_or_fits_by_name(fresh):
     plan = fresh.run("method_mine", "--dry-run")
     assert "methods/two_stage.py" in plan and "methods/residuil.py" in plan
     assert "methods/doubil.py" not in plan
+
+
+def test_reading_depends_on_every_format(tmp_path):
+    formats = set((LIBRARY / "readers" / "formats").glob("*.py"))
+    assert formats <= derived(tmp_path, "from steadyhand.readers.dispatch import read")

@@ -46,7 +46,7 @@ class DelimitedFile(LogFile):
         self.encoding = match.encoding
         with self._text() as text:
             lines = list(islice(io.StringIO(text.read(_BLOCK).lstrip("\ufeff")), 100))
-        last = _CONTENT.sub("1", "".join(lines))[-(2**14) :].splitlines(keepends=True)
+        last = _CONTENT.sub("1", "".join(filter(str.strip, lines)))[-(2**14) :].splitlines(True)
         sample = "".join(last[1:][-20:] or last)  # The first may be cut.
         dialect = Detector().detect(sample, list(",;\t| "), method="consistency")
         if not dialect or not dialect.delimiter:
@@ -90,8 +90,9 @@ class DelimitedFile(LogFile):
             header = ["", *header]
             self.notes.append(Caution("The first column was taken for R's row names."))
         self.header = header
-        self.samples = {k: [row[at] for row in rows.values()] for at, k in enumerate(header) if k}
-        self.fields = {k: _field(k, v, units[header.index(k)]) for k, v in self.samples.items()}
+        samples = {k: [row[at] for row in rows.values()] for at, k in enumerate(header) if k}
+        self.fields = {k: _field(k, v, units[header.index(k)]) for k, v in samples.items()}
+        self.gaps = {k: _vector_gap(v) for k, v in samples.items() if self.fields[k].shape}
 
     def count_rows(self, key: str, columns: int) -> int:
         size, expanded, rows = self.path.stat().st_size, 0, 0
@@ -145,7 +146,7 @@ class DelimitedFile(LogFile):
             return self._with_points(cells, key)
         cells = pc.ascii_trim(cells, _BRACKETS)
         cells = pc.if_else(pc.equal(cells, ""), None, cells)
-        lists = pc.split_pattern_regex(cells, _vector_gap(self.samples[key]))
+        lists = pc.split_pattern_regex(cells, self.gaps[key])
         return pa.ListArray.from_arrays(lists.offsets, self._with_points(lists.values, key))
 
     def _with_points(self, cells: pa.Array, key: str) -> pa.Array:
