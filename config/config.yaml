@@ -26,23 +26,86 @@ studies:
     seeds: [0, 1, 2, 3, 4]
     noises:
       white:
-        process: {horizon: 0, std: 0.7, shared: true}
+        process: {horizon: 0, std: 0.7, shared: true, stationary: true}
         methods:
           tuned_bc: {action_bounds: task}
           whitened_bc: {action_bounds: task}
       ma1:
-        process: {horizon: 1, std: 0.7, shared: true}
+        process: {horizon: 1, std: 0.7, shared: true, stationary: true}
       ma5:
-        process: {horizon: 5, std: 0.7, shared: true}
+        process: {horizon: 5, std: 0.7, shared: true, stationary: true}
+      ma5_each:  # A draw for each action.
+        process: {horizon: 5, std: 0.7, stationary: true}
       ma10:
-        process: {horizon: 10, std: 0.7, shared: true}
+        process: {horizon: 10, std: 0.7, shared: true, stationary: true}
       ar0.9:
-        process: {ar: [0.9], std: 0.7, shared: true}
+        process: {ar: [0.9], std: 0.7, shared: true, stationary: true}
         lag: 10
     methods:
       bc: {action_bounds: task, standardise: true}
       doubil: {action_bounds: task, standardise: true}
       residuil: {action_bounds: task, standardise: true}
+      tuned_bc: {action_bounds: task}
+      whitened_bc: {action_bounds: task}
+
+  # Operators who break the model "policy plus noise", one way at a time and then several at once.
+  # Where a world adds to the noise, the wobble is made smaller so that cloning errs about as much.
+  operators:
+    task: driven_pendulum
+    sizes: [60]
+    seeds: [0, 1, 2]
+    noises:
+      plain: &plain
+        process: &wobble {ar: [0.8], std: 0.7, stationary: true}
+        lag: 5
+      push:
+        <<: *plain
+        process: {<<: *wobble, push: [0.0, 0.1]}
+      wind:
+        <<: *plain
+        process: {<<: *wobble, std: 0.3}
+        operator: {wind: {pole: 0.95, hand: 0.4, plant: 0.5}}
+      sensor_noise:
+        <<: *plain
+        operator: {sensor_noise: [0.1, 0.1]}
+      saturation:
+        <<: *plain
+        operator: {saturation: [-1.0, 1.0]}
+      delay:
+        <<: *plain
+        operator: {delay: 2}
+      lag:
+        <<: *plain
+        operator: {lag: 0.6}
+      effort:
+        <<: *plain
+        process: {<<: *wobble, std: 0.42}
+        operator: {effort: 1.0}
+      held_keys:
+        <<: *plain
+        operator: {held_keys: 0.67}
+      lost_frames:
+        <<: *plain
+        operator: {lost_frames: 0.1}
+      three_people:
+        <<: *plain
+        operator:
+          people: {steady: {ar: [0.5], std: 0.4}, usual: {}, drifting: {ar: [0.95], std: 1.0}}
+      hidden_goal:
+        <<: *plain
+        operator: {goal: [0.6, 0.0]}
+      combined:
+        <<: *plain
+        process: {<<: *wobble, std: 0.35}
+        operator:
+          {delay: 2, lag: 0.6, saturation: [-1.0, 1.0], effort: 0.5, sensor_noise: [0.1, 0.1]}
+      log_only:  # DML-IL's world.
+        process: {horizon: 5, std: 0.7, stationary: true}
+        operator: {log_only: [0.1, 0.1]}
+        lag: 6
+    methods:
+      # Its lag and cloning weight are the best on other seeds, where more steps gained nothing.
+      residuil: {action_bounds: task, standardise: true, cloning_weight: 0.01, steps: 15000}
       tuned_bc: {action_bounds: task}
       whitened_bc: {action_bounds: task}
 

@@ -45,6 +45,16 @@ def test_size_correlation_and_memory(config, correlations, memory):
     assert Noise.from_config(config).memory == memory
 
 
+@pytest.mark.parametrize("config", [{"horizon": 10}, {"ar": [0.95]}, {"ar": [0.5], "ma": [1, 1]}])
+def test_stationary_noise_has_its_full_size_at_the_first_step(config):
+    rng = np.random.default_rng(0)
+    at_rest, swinging = (
+        np.std(Noise.from_config(config | {"std": 0.7, "stationary": each}).sample(rng, 1, 5000))
+        for each in (False, True)
+    )
+    assert at_rest < 0.4 and swinging == pytest.approx(0.7, rel=0.03)
+
+
 def test_heavy_tails_are_students_t_with_unit_variance():
     noise = sample({"degrees_of_freedom": 3}, steps=20_000)[:, 0]
     assert stats.kstest(noise, stats.t(3, scale=3**-0.5).cdf).pvalue > 0.01
@@ -63,6 +73,7 @@ def test_heavy_tails_are_students_t_with_unit_variance():
         ({"std": 0}, "std must be a number above 0"),
         ({"ar": 0.9}, "ar must be a list"),
         ({"ar": [0.5, 0.5]}, "not stationary"),
+        ({"ar": [0.999999], "stationary": True}, "forgets too slowly"),
         ({"ma": [0]}, "not zero"),
         ({"ma": [float("nan")]}, "ma must be a list of numbers"),
         ({"shared": "no"}, "shared must be true or false"),

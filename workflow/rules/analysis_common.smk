@@ -52,7 +52,7 @@ FIGURES = [
 
 
 def noise_processes(study):
-    return {name: noise["process"] for name, noise in sorted(STUDIES[study]["noises"].items())}
+    return {name: world_of(noise) for name, noise in sorted(STUDIES[study]["noises"].items())}
 
 
 def bound_cases(wildcards):

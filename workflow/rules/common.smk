@@ -2,7 +2,7 @@
 
 from steadyhand.errors import InputError
 from steadyhand.pipeline.datasets import fingerprint, megabytes
-from steadyhand.pipeline.config import resolve, task_of
+from steadyhand.pipeline.config import resolve, task_of, world_of
 from steadyhand.pipeline.job_code import JobCode
 from steadyhand.pipeline.options import takes
 from steadyhand.study.report.figures import describe_figures

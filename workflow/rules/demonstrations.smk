@@ -16,7 +16,7 @@ rule demonstrate:
     params:
         code=code("demonstrate", task=task_name).digest,
         task=task_name,
-        noise=lambda wildcards: noise_of(wildcards)["process"],
+        world=lambda wildcards: world_of(noise_of(wildcards)),
         seeds=seeds_of,
     script:
         "../scripts/demonstrate.py"
@@ -40,7 +40,7 @@ rule hold_out:
     params:
         code=code("hold_out", task=task_name).digest,
         task=task_name,
-        noise=lambda wildcards: noise_of(wildcards)["process"],
+        world=lambda wildcards: world_of(noise_of(wildcards)),
         seeds=seeds_of,
         episodes=lambda wildcards: STUDIES[wildcards.study]["test_episodes"],
     script:

@@ -17,7 +17,7 @@ rule evaluate:
     params:
         code=code("evaluate", task=task_name).digest,
         task=task_name,
-        noise=lambda wildcards: noise_of(wildcards)["process"],
+        world=lambda wildcards: world_of(noise_of(wildcards)),
         seeds=seeds_of,
         rollouts=lambda wildcards: STUDIES[wildcards.study]["rollouts"],
     script:

@@ -77,7 +77,7 @@ rule record_flights:
         **measured("record_flights"),
     params:
         code=code("record_flights").digest,
-        noise=lambda wildcards: FLOWN["process"],
+        world=lambda wildcards: world_of(FLOWN),
         settings=flight_settings,
     script:
         "../scripts/record_flights.py"

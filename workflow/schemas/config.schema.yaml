@@ -42,6 +42,7 @@ $defs:
     pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]{0,63}\Z
     expected: a name of up to 64 letters, digits and _ . - (in quotes if it looks like a number)
   numbers: {type: array, items: {type: number}}
+  share: {type: number, minimum: 0, exclusiveMaximum: 1}
   sizes: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 1}}
   # Options are checked against the signature in the method's or task's own file.
   options: {type: [object, "null"]}
@@ -84,6 +85,7 @@ $defs:
     required: [process]
     properties:
       process: {$ref: "#/$defs/process"}
+      operator: {$ref: "#/$defs/operator"}
       lag: {type: integer, minimum: 1}
       sizes: {$ref: "#/$defs/sizes"}
       methods: {$ref: "#/$defs/methods"}
@@ -100,7 +102,33 @@ $defs:
       degrees_of_freedom: {type: number, exclusiveMinimum: 2}
       hold: {type: integer, minimum: 0, maximum: 1000}
       push: {$ref: "#/$defs/numbers"}
+      stationary: {type: boolean}
     not: {required: [horizon, ma], type: object, expected: horizon or ma but not both}
+
+  operator:
+    type: object
+    additionalProperties: false
+    properties:
+      delay: {type: integer, minimum: 0, maximum: 1000}
+      lag: {$ref: "#/$defs/share"}
+      saturation: {$ref: "#/$defs/numbers", minItems: 2, maxItems: 2}
+      effort: {type: number, minimum: 0}
+      held_keys: {$ref: "#/$defs/share"}
+      goal: {$ref: "#/$defs/numbers"}
+      people:
+        type: object
+        propertyNames: {$ref: "#/$defs/name"}
+        additionalProperties: {$ref: "#/$defs/process"}
+      wind:
+        type: object
+        additionalProperties: false
+        properties:
+          pole: {$ref: "#/$defs/share"}
+          hand: {type: number}
+          plant: {type: number}
+      sensor_noise: {$ref: "#/$defs/numbers"}
+      lost_frames: {$ref: "#/$defs/share"}
+      log_only: {$ref: "#/$defs/numbers"}
 
   dataset:
     type: object

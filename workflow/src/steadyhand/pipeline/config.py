@@ -58,6 +58,18 @@ def task_of(wildcards: Any, config: Settings) -> str:
     return wildcards.get("task") or study.get("task", "")
 
 
+def world_of(noise: Settings) -> Settings:
+    """One of a study's noises, as `World.from_config` takes it."""
+    return noise["process"] | ({"operator": noise["operator"]} if noise.get("operator") else {})
+
+
+def _sorted(value: Any) -> Any:
+    """Snakemake would take a new order of keys for a new value."""
+    if not isinstance(value, dict):
+        return value
+    return {name: _sorted(value[name]) for name in sorted(value)}
+
+
 def _refuse_repeated_keys(node: yaml.Node | None, key: Key) -> None:
     """YAML keeps the last of them, so a second `studies:` would silently drop the first."""
     seen = set()
@@ -80,17 +92,22 @@ def _study(given: Settings, key: Key, definitions: Settings) -> Settings:
             method: _study_method(options or {}, [*methods_key, method], study["task"], definitions)
             for method, options in noise.get("methods", study["methods"]).items()
         }
-        if any(noise["process"].get("ar", ())) and "lag" not in noise:
+        if (why := _no_known_memory(noise)) and "lag" not in noise:
             for method, options in methods.items():
                 if takes(method, "horizon") and "horizon" not in options:
-                    raise complaint(noise_key, f"AR noise never forgets, so {method} needs a lag")
-        noises[name] = noise | {
-            "process": dict(sorted(noise["process"].items())),
+                    raise complaint(noise_key, f"{why}, so {method} needs a lag")
+        noises[name] = _sorted(noise) | {
             "sizes": sorted(noise.get("sizes", study["sizes"])),
             "methods": methods,
         }
     del study["sizes"], study["methods"]
     return study | {"seeds": sorted(study["seeds"]), "noises": noises}
+
+
+def _no_known_memory(noise: Settings) -> str | None:
+    if any(noise["process"].get("ar", ())):
+        return "AR noise never forgets"
+    return "an operator changes what the log remembers" if noise.get("operator") else None
 
 
 def _study_method(options: Settings, key: Key, task: str, definitions: Settings) -> Settings:

@@ -2,23 +2,25 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
-from numbers import Integral, Real
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 from scipy.linalg import solve_discrete_lyapunov
 
 from steadyhand.errors import InputError
+from steadyhand.simulation.settings import check_above, check_keys, check_steps, numbers
 
-MAX_MEMORY = 1000
+FORGOTTEN = 1e-4  # What may be left of the start at rest when stationary noise begins.
+MAX_WARM_UP = 1_000_000
 
 
 @dataclass(frozen=True)
 class Noise:
-    """`ε_t = Σ_j ar[j] ε_{t-1-j} + Σ_j ma[j] u_{t-j}` for draws `u` of unit variance, from rest.
+    """`ε_t = Σ_j ar[j] ε_{t-1-j} + Σ_j ma[j] u_{t-j}` for draws `u` of unit variance.
 
-    The last three fields each break one assumption of a Gaussian ARMA likelihood. None of them
-    stops the state `memory` steps back from being an instrument.
+    `degrees_of_freedom`, `hold` and `push` each break one assumption of a Gaussian ARMA likelihood.
+    None stops the state `memory` steps back from being an instrument.
     """
 
     ma: tuple[float, ...] = (1.0,)
@@ -29,19 +31,23 @@ class Noise:
     # `u_t` also moves `s_t` by `u_t * push` before the expert sees it. The state then reveals the
     # newest draw, which no past residual does.
     push: tuple[float, ...] = ()
+    stationary: bool = False  # An episode starts with the noise in full swing, not at rest.
 
     def __post_init__(self) -> None:
         for name in ("ma", "ar", "push"):
-            object.__setattr__(self, name, _numbers(name, getattr(self, name)))
-        _check_steps("hold", self.hold)
+            object.__setattr__(self, name, numbers(f"noise: {name}", getattr(self, name)))
+        check_steps("noise: hold", self.hold)
         if not any(self.ma):
             raise InputError("noise: ma needs at least one weight that is not zero")
-        if (np.abs(np.roots([1.0, *np.negative(self.ar)])) > 1 - 1e-9).any():
+        if self._slowest_pole > 1 - 1e-9:
             raise InputError(f"noise: ar {list(self.ar)} is not stationary, so it would grow")
-        if not isinstance(self.shared, bool):
-            raise InputError(f"noise: shared must be true or false, not {self.shared!r}")
+        for name in ("shared", "stationary"):
+            if not isinstance(flag := getattr(self, name), bool):
+                raise InputError(f"noise: {name} must be true or false, not {flag!r}")
+        if self._warm_up > MAX_WARM_UP:
+            raise InputError(f"noise: ar {list(self.ar)} forgets too slowly to start in full swing")
         if self.degrees_of_freedom is not None:
-            _check_above("degrees_of_freedom", self.degrees_of_freedom, 2)
+            check_above("noise: degrees_of_freedom", self.degrees_of_freedom, 2)
         if self.hold and (self.ar or len(self.ma) > 1):
             raise InputError("noise: hold replaces the filter, so it takes no horizon, ma or ar")
 
@@ -52,21 +58,18 @@ class Noise:
         `horizon: H` is the sum of the last H + 1 draws. `std` rescales `ma` so that the noise has
         this stationary standard deviation.
         """
-        keys = ["horizon", "std", *(field.name for field in fields(cls))]
-        for key in config:
-            if key not in keys:
-                raise InputError(f"noise: unknown key {key!r}; choose from {', '.join(keys)}")
+        check_keys("noise", config, ["horizon", "std", *(field.name for field in fields(cls))])
         settings = dict(config)
         std = settings.pop("std", None)
         if "horizon" in settings:
             if "ma" in settings:
                 raise InputError("noise: give horizon or ma, not both")
-            _check_steps("horizon", settings["horizon"])
+            check_steps("noise: horizon", settings["horizon"])
             settings["ma"] = (1.0,) * (settings.pop("horizon") + 1)
         noise = cls(**settings)
         if std is None:
             return noise
-        _check_above("std", std, 0)
+        check_above("noise: std", std, 0)
         return replace(noise, ma=tuple(np.multiply(noise.ma, std / noise.std)))
 
     @property
@@ -88,6 +91,19 @@ class Noise:
         loading = np.pad(self.ma, (0, size - len(self.ma)))
         return float(np.sqrt(solve_discrete_lyapunov(transition, np.outer(loading, loading))[0, 0]))
 
+    @cached_property
+    def _slowest_pole(self) -> float:
+        return float(np.abs(np.roots([1.0, *np.negative(self.ar)])).max(initial=0.0))
+
+    @property
+    def _warm_up(self) -> int:
+        """The steps that are drawn before an episode begins, and thrown away."""
+        if not self.stationary:
+            return 0
+        settling = np.log(FORGOTTEN) / np.log(self._slowest_pole) if any(self.ar) else 0
+        # Held draws lose step with the start within a few of their runs.
+        return len(self.ma) - 1 + len(self.ar) + int(settling) + 10 * self.hold
+
     def sample(self, rng: np.random.Generator, steps: int, dims: int) -> np.ndarray:
         """One episode's action noise, of shape (steps, dims)."""
         return self.sample_with_pushes(rng, steps, dims)[0]
@@ -98,9 +114,9 @@ class Noise:
         """The action noise and the pushes, (steps, len(push)), that its first dimension gives."""
         from scipy.signal import lfilter  # Slow to import, and checking a config does not need it.
 
-        draws = self._draw(rng, steps, 1 if self.shared else dims)
+        draws = self._draw(rng, self._warm_up + steps, 1 if self.shared else dims)
         noise = lfilter(self.ma, [1.0, *np.negative(self.ar)], draws, axis=0)
-        return noise * np.ones(dims), np.outer(draws[:, 0], self.push)
+        return noise[-steps:] * np.ones(dims), np.outer(draws[-steps:, 0], self.push)
 
     def _draw(self, rng: np.random.Generator, steps: int, dims: int) -> np.ndarray:
         if (freedom := self.degrees_of_freedom) is None:
@@ -111,23 +127,3 @@ class Noise:
             ends = np.cumsum(rng.integers(1, self.hold + 1, steps, endpoint=True))
             draws = draws[np.searchsorted(ends, np.arange(steps), side="right")]
         return draws
-
-
-def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and np.isfinite(float(value))
-
-
-def _numbers(key: str, values: Any) -> tuple[float, ...]:
-    if not (isinstance(values, list | tuple | np.ndarray) and all(map(_is_number, values))):
-        raise InputError(f"noise: {key} must be a list of numbers, not {values!r}")
-    return tuple(map(float, values))
-
-
-def _check_above(key: str, value: Any, limit: float) -> None:
-    if not (_is_number(value) and value > limit):
-        raise InputError(f"noise: {key} must be a number above {limit}, not {value!r}")
-
-
-def _check_steps(key: str, value: Any) -> None:
-    if not (_is_number(value) and isinstance(value, Integral) and 0 <= int(value) <= MAX_MEMORY):
-        raise InputError(f"noise: {key} must be a whole number, 0 to {MAX_MEMORY}, not {value!r}")

@@ -6,28 +6,28 @@ begins with the smaller one, every policy meets the same luck, and purposes neve
 
 from types import ModuleType
 
-import numpy as np
-
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
 from steadyhand.policy import Policy
-from steadyhand.seeds import derive_seed, stream
+from steadyhand.seeds import derive_seed
 from steadyhand.simulation.fleet import EnvFleet, Fleet
+from steadyhand.simulation.hands import Hands
 from steadyhand.simulation.lockstep import Rollouts, run_episodes
 from steadyhand.simulation.noise import Noise
+from steadyhand.simulation.world import World
 
 
 def demonstrate(
-    task: ModuleType, expert: Policy, noise: Noise | None, episodes: int, seed: int
+    task: ModuleType, expert: Policy, noise: Noise | World | None, episodes: int, seed: int
 ) -> Demonstrations:
-    """Confounded training data: the logged action is the expert's plus the noise, unclipped."""
+    """Confounded training data: the logged action is the expert's plus the noise."""
     return roll_out(task, expert, noise, episodes, seed, purpose="train").episodes
 
 
 def roll_out(
     task: ModuleType,
     policy: Policy,
-    noise: Noise | None,
+    noise: Noise | World | None,
     episodes: int,
     seed: int,
     purpose: str = "test",
@@ -38,15 +38,8 @@ def roll_out(
     fleet = make_fleet(task)
     steps = task.EPISODE_STEPS
     starts = [derive_seed(seed, purpose, episode, "start") for episode in range(episodes)]
-    if noise is None:
-        return run_episodes(fleet, policy, starts, steps)
-
-    if len(noise.push) not in (0, policy.state_size):
-        raise InputError(f"noise: push needs one number for each of {policy.state_size} states")
-    streams = (stream(seed, purpose, episode, "noise") for episode in range(episodes))
-    samples = (noise.sample_with_pushes(rng, steps, policy.action_size) for rng in streams)
-    added, pushes = map(np.array, zip(*samples, strict=True))
-    return run_episodes(fleet, policy, starts, steps, added, pushes if noise.push else None)
+    hands = Hands(World.of(noise), policy, episodes, steps, seed, purpose)
+    return run_episodes(fleet, policy, starts, steps, hands)
 
 
 def make_fleet(task: ModuleType) -> Fleet:

@@ -9,13 +9,14 @@ import pandas as pd
 from steadyhand.policy import Policy
 from steadyhand.simulation.noise import Noise
 from steadyhand.simulation.rollouts import roll_out
+from steadyhand.simulation.world import World
 
 STATE_COLUMNS = ["x", "y", "vx", "vy", "angle", "spin"]
 ACTION_COLUMNS = ["main_engine", "side_engine"]
 
 
 def fly(
-    task: ModuleType, policies: Mapping[str, Policy], noise: Noise, episodes: int, seed: int
+    task: ModuleType, policies: Mapping[str, Policy], noise: Noise | World, episodes: int, seed: int
 ) -> pd.DataFrame:
     """Every step of every policy. Episodes with one number share their start and their noise."""
     tables = []

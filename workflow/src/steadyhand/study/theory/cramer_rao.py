@@ -22,11 +22,12 @@ from steadyhand.tasks.lqg import EPISODE_STEPS, A, B, true_gain
 
 
 def has_bound(noise: Noise) -> bool:
-    """Whether the noise is Gaussian ARMA on the actions alone, with a usable inverse filter.
+    """Whether the noise is Gaussian ARMA from rest, on the actions alone, with a usable inverse.
 
     Where the inverse grows exponentially so does the information, and the bound is next to zero.
     """
     plain = noise.degrees_of_freedom is None and not noise.hold and not any(noise.push)
+    plain &= not noise.stationary
     return plain and noise.ma[0] != 0 and bool((np.abs(np.roots(noise.ma)) < 1 + 1e-6).all())
 
 
@@ -39,7 +40,7 @@ def gain_error_bound(
     filter's weights, unless `noise_known`.
     """
     if not has_bound(noise):
-        raise InputError("the Cramér-Rao bound needs invertible Gaussian ARMA noise with no push")
+        raise InputError("the Cramér-Rao bound needs invertible Gaussian ARMA noise from rest")
     of_gain, of_weights = np.split(_derivatives(noise, steps).T, [len(A)], axis=1)
     if not noise_known:
         # Only the part that no change of the weights could imitate tells of the gain.
@@ -51,7 +52,7 @@ def bound_table(cases: Iterable[tuple[str, str, Mapping[str, Any], int]]) -> pd.
     """A row for each `(study, noise name, noise config, episodes)` that has a bound."""
     rows = []
     for study, name, config, episodes in cases:
-        if has_bound(noise := Noise.from_config(config)):
+        if "operator" not in config and has_bound(noise := Noise.from_config(config)):
             bounds = (gain_error_bound(noise, episodes, noise_known=each) for each in (False, True))
             rows.append((study, name, episodes, *bounds))
     columns = ["study", "noise", "trajectories", "bound", "bound_noise_known"]
