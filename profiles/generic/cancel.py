@@ -1,5 +1,9 @@
-#!/usr/bin/env python3
-"""Cancel jobs that submit.py printed."""
+#!/bin/sh
+""":"
+exec "${STEADYHAND_PYTHON:-python3}" "$0" "$@" # The workflow's own: a site's may be too old.
+
+Cancel jobs that submit.py printed.
+"""
 
 import subprocess
 import sys
@@ -9,4 +13,4 @@ from schedulers import SCHEDULERS, Job
 if __name__ == "__main__":
     jobs = [Job.parse(word) for word in sys.argv[1:]]
     cancel = SCHEDULERS[jobs[0].scheduler].cancel
-    sys.exit(subprocess.call([cancel, *(job.number for job in jobs)]))
+    sys.exit(subprocess.call([cancel, *(job.id for job in jobs)]))

@@ -4,7 +4,7 @@ executor: cluster-generic
 # Your site's settings. Left out, the scheduler's defaults for your user apply.
 default-resources:
   scheduler: pbs # pbs, sge or lsf
-  # queue: short
+  # queue: all.q
   # account: my-project
 
 jobs: 50 # queued or running at once

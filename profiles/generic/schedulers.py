@@ -10,6 +10,8 @@ class Scheduler(NamedTuple):
     queue: str
     account: str
     unfinished: list[str]  # prints the user's jobs, each line starting with a job's number
+    state_column: int  # of those lines
+    stuck: str  # matches the states that only a person can end
     cancel: str
 
 
@@ -20,6 +22,8 @@ SCHEDULERS = {
         queue="-q",
         account="-A",
         unfinished=["qstat", "-u", getpass.getuser()],
+        state_column=-2,
+        stuck="H",
         cancel="qdel",
     ),
     "sge": Scheduler(
@@ -28,6 +32,8 @@ SCHEDULERS = {
         queue="-q",
         account="-P",
         unfinished=["qstat", "-u", getpass.getuser()],
+        state_column=4,
+        stuck="E.*|h.*qw",
         cancel="qdel",
     ),
     "lsf": Scheduler(
@@ -36,6 +42,8 @@ SCHEDULERS = {
         queue="-q",
         account="-P",
         unfinished=["bjobs"],
+        state_column=2,
+        stuck="PSUSP",
         cancel="bkill",
     ),
 }
@@ -45,7 +53,7 @@ class Job(NamedTuple):
     """Snakemake passes a job to status.py and cancel.py as one word, which holds all of this."""
 
     scheduler: str
-    number: str
+    id: str  # a number, which PBS follows with its server: 41.head
     log: str
 
     @classmethod

@@ -1,5 +1,9 @@
-#!/usr/bin/env python3
-"""Submit the job script that Snakemake wrote, and print the job for status.py to follow."""
+#!/bin/sh
+""":"
+exec "${STEADYHAND_PYTHON:-python3}" "$0" "$@" # The workflow's own: a site's may be too old.
+
+Submit the job script that Snakemake wrote, and print the job for status.py to follow.
+"""
 
 import json
 import math
@@ -44,10 +48,10 @@ def submit(script: Path) -> Job:
     run, record = (shlex.quote(str(path.resolve())) for path in (script, exit_file(log)))
     wrapper = f"#!/bin/sh\nsh {run}\necho $? > {record}\n"
     reply = subprocess.run(command, input=wrapper, stdout=subprocess.PIPE, text=True, check=False)
-    number = re.search(r"^(?:Job <)?(\d+)", reply.stdout, re.MULTILINE)
-    if reply.returncode or not number:
+    found = re.search(r"^(?:Job <)?(\d+(?:\.[\w.-]+)?)", reply.stdout, re.MULTILINE)
+    if reply.returncode or not found:
         sys.exit(f"{shlex.join(command)} submitted nothing. {reply.stdout}")
-    return Job(resources["scheduler"], number[1], str(log))
+    return Job(resources["scheduler"], found[1], str(log))
 
 
 if __name__ == "__main__":

@@ -11,10 +11,12 @@ import pytest
 
 REPLIES = {"pbs": "41.head", "sge": "41", "lsf": "Job <41> is submitted to queue <short>."}
 LISTINGS = {
-    "pbs": "41.head me short train",
-    "sge": "   41 0.5 train me r",
-    "lsf": "41 me RUN short",
+    "pbs": "41.he* me short train 7 1 2 900mb 01:05 {} 00:01",
+    "sge": "   41 0.5 train me {} 01/04/2027 12:00:00 1",
+    "lsf": "41 me {} short",
 }
+RUNNING = {"pbs": "R", "sge": "r", "lsf": "RUN"}
+IDS = {"pbs": "41.head", "sge": "41", "lsf": "41"}
 COMMANDS = {
     "pbs": ("qsub", "qstat", "qdel"),
     "sge": ("qsub", "qstat", "qdel"),
@@ -61,16 +63,40 @@ def job_script(scheduler, body):
 def test_a_job_is_submitted_followed_and_cancelled(mock, call, scheduler, code, outcome):
     submit, listing, cancel = COMMANDS[scheduler]
     requests = mock(submit, f"cat > queued.sh; echo '{REPLIES[scheduler]}'")
-    mock(listing, f"echo 'JOBID USER'; echo '{LISTINGS[scheduler]}'")
+    mock(listing, f"echo 'JOBID USER'; echo '{LISTINGS[scheduler].format(RUNNING[scheduler])}'")
     cancelled = mock(cancel)
 
     job = call("submit.py", job_script(scheduler, f"exit {code}"))
     assert all(request in requests.read_text() for request in REQUESTS[scheduler])
     assert call("status.py", job) == "running"
     call("cancel.py", job)
-    assert cancelled.read_text() == "41\n"
+    assert cancelled.read_text() == f"{IDS[scheduler]}\n"
     subprocess.check_call(["sh", "queued.sh"])
     assert call("status.py", job) == outcome
+
+
+@pytest.mark.parametrize(
+    ("scheduler", "waiting", "stuck"),
+    [("pbs", "Q", "H"), ("sge", "qw", "Eqw"), ("sge", "hr", "hqw"), ("lsf", "PEND", "PSUSP")],
+)
+def test_a_stuck_job_is_cancelled_and_has_failed(mock, call, scheduler, waiting, stuck):
+    submit, listing, cancel = COMMANDS[scheduler]
+    mock(submit, f"echo '{REPLIES[scheduler]}'")
+    cancelled = mock(cancel, "echo deleted")
+    job = call("submit.py", job_script(scheduler, "exit 0"))
+    mock(listing, f"echo '{LISTINGS[scheduler].format(waiting)}'")
+    assert call("status.py", job) == "running" and not cancelled.exists()
+    mock(listing, f"echo '{LISTINGS[scheduler].format(stuck)}'")
+    assert call("status.py", job) == "failed"
+    assert cancelled.read_text() == f"{IDS[scheduler]}\n"
+
+
+@pytest.mark.parametrize(
+    ("given", "planned"), [("all", "all"), ("'all.q'", "all.q"), ("'a' + 'b'", "ab")]
+)
+def test_a_partition_is_a_name_unless_it_is_plainly_python(fresh, given, planned):
+    options = ("--profile", "profiles/slurm", "--default-resources", f"slurm_partition={given}")
+    assert f"slurm_partition={planned}" in fresh.run("experts", "--dry-run", *options, cores=1)
 
 
 def test_a_job_has_failed_once_the_scheduler_says_that_it_is_gone(mock, call):
@@ -88,10 +114,13 @@ def test_the_generic_profile_gives_the_tables_of_a_local_run(mock, fresh, refere
     for made in ("policies", "scores"):
         shutil.rmtree(fresh.results / made / "tiny" / "ma2" / "bc")
     requests = mock("qsub", "sh >&2; echo $$.head")
+    mock("python3", "exit 1")  # A site's own, which is too old.
+    settings = fresh.root / "profiles/generic/profile.yaml"
+    settings.write_text(settings.read_text().replace("# queue: all.q", "queue: all.q"))
 
     profile = ("--profile", "profiles/generic", "--seconds-between-status-checks", 1)
     fresh.run("method_bc", *profile, cores=1, timeout=600)
-    assert "-N fits" in requests.read_text()
+    assert "-N fits" in requests.read_text() and "-q all.q" in requests.read_text()
     assert fresh.rows("methods/bc.csv") == reference.rows("methods/bc.csv")
 
 
