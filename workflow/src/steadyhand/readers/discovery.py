@@ -10,18 +10,9 @@ import pandas as pd
 from steadyhand.errors import InputError
 from steadyhand.readers import names
 from steadyhand.readers.formats import in_memory, lerobot
+from steadyhand.readers.listing import format_of, list_folder
 from steadyhand.readers.log_file import Caution, LogFile, blaming
 
-# Each module in `formats` has `describe(path)`, and is imported only when it is needed.
-FORMATS = {
-    "delimited": (".csv", ".tsv", ".csv.gz", ".tsv.gz", ".txt"),
-    "columnar": (".parquet", ".pq", ".arrow", ".feather"),
-    "hdf5": (".hdf5", ".h5", ".hdf"),
-    "npz": (".npz",),
-    "zarr": (".zarr", ".zip"),
-    "matlab": (".mat",),
-    "in_memory": (".safetensors",),
-}
 _READABLE = "steadyhand reads CSV, Parquet, Arrow, HDF5, npz, Zarr and MATLAB, and folders of them"
 _CONVERSIONS = {
     r"\.(pkl|pickle|pt|pth)$": "a pickle can run code, so it is never opened; if you trust it, "
@@ -43,7 +34,7 @@ def discover(source: str | os.PathLike[str] | pd.DataFrame) -> dict[str, LogFile
     with blaming(path := Path(source).expanduser()):
         if not path.exists():
             raise InputError("no such file or folder")
-        is_one = not path.is_dir() or _format_of(path)
+        is_one = not path.is_dir() or format_of(path)
     if is_one:
         return {path.name: _describe(path)}
     if (path / lerobot.INFO).exists():
@@ -69,15 +60,9 @@ def _describe(path: Path) -> LogFile:
     with blaming(path):
         if not path.is_dir():
             _check_contents(path)
-        if (name := _format_of(path)) is None:
+        if (name := format_of(path)) is None:
             raise InputError(_conversion([path.name]) or f"unknown file type; {_READABLE}")
         return import_module(f"steadyhand.readers.formats.{name}").describe(path)
-
-
-def _format_of(path: Path) -> str | None:
-    if path.is_dir():
-        return "zarr" if (path / ".zgroup").exists() or (path / "zarr.json").exists() else None
-    return next((name for name, ends in FORMATS.items() if path.name.lower().endswith(ends)), None)
 
 
 def _conversion(files: list[str]) -> str | None:
@@ -97,25 +82,13 @@ def _check_contents(path: Path) -> None:
 
 def _logs_in(root: Path) -> tuple[list[Path], list[str]]:
     """The logs in the folder and in all those below, and the names of the other files."""
-    logs, others, folders, seen = [], [], [root], {root.resolve()}
-    for folder in folders:
-        for path in sorted(folder.iterdir(), key=lambda path: (path.is_symlink(), path)):
-            if path.name.startswith((".", "~$")) or path.resolve() in seen:
-                continue
-            seen.add(path.resolve())
-            # In a folder, a .txt file is a README and a .safetensors file a policy.
-            if _format_of(path) and not re.search(r"(txt|safetensors|(?<!zarr).zip)$", path.name):
-                logs.append(path)
-            elif path.is_dir():
-                folders.append(path)
-            elif path.name != "metadata.json":
-                others.append(path.relative_to(root).as_posix())
+    logs, others, folders = list_folder(root)
     marks = lerobot.INFO, "data/metadata.json"  # The second is Minari's.
     if sets := [str(f) for f in folders[1:] if any((f / mark).exists() for mark in marks)]:
         raise InputError(f"holds whole data sets; name one of them: {names.listing(sets)}")
     if not logs:
         raise InputError(_conversion(others) or f"the folder holds no logs; {_READABLE}")
-    if len(examples := {_format_of(path): path.name for path in reversed(logs)}) > 1:
+    if len(examples := {format_of(path): path.name for path in reversed(logs)}) > 1:
         listing = ", ".join(examples.values())
         raise InputError(f"the folder mixes formats ({listing}); keep one, or name a file")
     return logs, others
