@@ -22,6 +22,7 @@ studies:
   # Noise that really confounds. All methods get the same bounds and scaling.
   memory:
     task: lunar_lander
+    baseline: tuned_bc
     sizes: [50]
     seeds: [0, 1, 2, 3, 4]
     noises:
@@ -45,6 +46,7 @@ studies:
       bc: {action_bounds: task, standardise: true}
       doubil: {action_bounds: task, standardise: true}
       residuil: {action_bounds: task, standardise: true}
+      chunked_bc: {action_bounds: task}
       tuned_bc: {action_bounds: task}
       whitened_bc: {action_bounds: task}
 
@@ -52,6 +54,7 @@ studies:
   # Where a world adds to the noise, the wobble is made smaller so that cloning errs about as much.
   operators:
     task: driven_pendulum
+    baseline: tuned_bc
     sizes: [60]
     seeds: [0, 1, 2]
     noises:

@@ -37,6 +37,7 @@ studies:
 
   operators:
     task: driven_pendulum
+    baseline: tuned_bc
     sizes: [10]
     seeds: [0, 1]
     test_episodes: 3
@@ -45,13 +46,11 @@ studies:
       habits:
         process: {ar: [0.8], std: 0.4, stationary: true}
         operator: {delay: 2, lag: 0.6, saturation: [-1.0, 1.0], effort: 0.5, held_keys: 0.3}
-        lag: 5
       recording:
         process: {ar: [0.8], std: 0.7, stationary: true}
         operator: {sensor_noise: [0.1, 0.1], lost_frames: 0.1, people: {a: {}, b: {std: 0.4}}}
-        lag: 5
     methods:
-      residuil: {steps: 200, standardise: true}
+      two_stage: {grid: {horizon: [2, 5]}}
       tuned_bc: {steps: 20}
       whitened_bc: {steps: 20}
 

@@ -19,6 +19,8 @@ groups:
   record_flights: figures
   plot_confounding: figures
   animate_flights: figures
+  compare_methods: figures
+  plot_baseline: figures
   plot_scores: figures
   plot_gain_error: figures
   plot_learning_curves: figures

@@ -47,6 +47,23 @@ def resolved(text, *files):
         ("  tiny:", "  2024:", "studies.2024: expected a name"),
         ("horizon: 2", "horizon: 2, ma: [1]", "ma2.process: expected horizon or ma but not both"),
         ("horizon: 2", "ar: [0.9]", "noises.ma2: AR noise never forgets, so doubil needs a lag"),
+        ("horizon: 2}", "}\n        operator: {delay: 1}", "log remembers, so doubil needs a lag"),
+        (
+            "horizon: 2}",
+            "}\n        operator: {dealy: 1}",
+            "dealy: unknown key; did you mean delay?",
+        ),
+        ("bc: {", "near: {method: bcc, ", "near.method.bcc: unknown method; did you mean bc?"),
+        ("bc: {", "near: {method: bc, hiden: 1, ", "methods.near.hiden: unknown option"),
+        ("bc: {", "bc: {method: residuil, ", "bc: a variant of residuil needs a name of its own"),
+        ("bc: {", "bc: {grid: {steps: [1]}, ", "bc.grid.steps: is also set outside the grid"),
+        ("bc: {", "bc: {grid: {horizon: [1]}, ", "bc.grid.horizon: bc has no such option"),
+        ("bc: {", "bc: {grid: {hidden: [1, a]}, ", "bc.hidden: expected a whole number, not 'a'"),
+        ("bc: {", "bc: {grid: {hidden: [../a]}, ", "grid.hidden.0: expected a number, true"),
+        ("task: lqg", "task: lqg\n    baseline: bcc", "unknown method under the noise ma2"),
+        ("draft: true", "looks: {bc: {color: red}}", "looks.bc.color: expected a colour in quotes"),
+        ("draft: true", "looks: {bcc: {label: B}}", "looks.bcc: unknown method; did you mean bc?"),
+        ("draft: true", "looks: {bc: {label: B}, doubil: {label: B}}", "bc has it already"),
         ("draft: true", "results: 2024_01_05", "results: expected a folder's path"),
         ("draft: true", "experts: {lqg: {steps: 1}}", "experts.lqg.steps: unknown option"),
         ("draft: true", "logs: {mine: {path: absent.csv}}", "logs.mine.path: there is no 'absent"),
@@ -64,6 +81,13 @@ def test_a_fault_is_named(old, new, message):
     with pytest.raises(InputError, match=re.escape(message)) as raised:
         resolved(TINY.replace(old, new))
     assert "\n" not in str(raised.value)
+
+
+def test_only_a_method_that_can_find_its_lag_is_asked_to():
+    noises = resolved(f"{TINY}      two_stage: {{horizon: auto}}\n")["studies"]["tiny"]["noises"]
+    assert noises["ma2"]["methods"]["two_stage"] == {"horizon": "auto"}
+    with pytest.raises(InputError, match=r"residuil\.horizon: expected a whole number"):
+        resolved(TINY.replace("residuil: {", "residuil: {horizon: auto, "))
 
 
 def test_a_config_with_nothing_to_run_says_how_to_merge():
@@ -103,6 +127,8 @@ def test_the_default_config_is_the_papers_grid_and_fair_to_every_method():
     paper = studies["paper"]["noises"]["paper"]
     assert (paper["sizes"], len(studies["paper"]["seeds"])) == ([10, 20, 30, 40, 50], 5)
     assert paper["methods"]["bc"] == paper["methods"]["residuil"] == {}
+    for noise in studies["operators"]["noises"].values():
+        assert not any("action_bounds" in options for options in noise["methods"].values())
     for noise in studies["memory"]["noises"].values():
         assert all(options["action_bounds"] == [-1, 1] for options in noise["methods"].values())
 

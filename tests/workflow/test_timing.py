@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from steadyhand.pipeline.resources import CostTable
+from steadyhand.pipeline.resources import UNMEASURED, CostTable
 from steadyhand.pipeline.timing import Job, longest_path, totals
 from steadyhand.study.report.page import draw_dag
 
@@ -53,10 +53,31 @@ def test_requests_cover_the_measurement_and_double_on_a_retry(tmp_path):
         "train,lander,bc,60,400\ntrain,lander,doubil,600,300\ntrain,lqg,bc,5,200\n"
     )
     table = CostTable(file)
-    known, new = table.cost("train", "lander", "bc"), table.cost("train", "lander", "mine")
-    assert (known.seconds, known.peak_mb, new.seconds, new.peak_mb) == (60, 400, 600, 400)
+    known, new = table.cost("train", "lander", "bc"), table.cost("train", "lqg", "doubil")
+    assert (known.seconds, known.peak_mb, new.seconds, new.peak_mb) == (60, 400, 600, 300)
+    assert table.cost("train", "ant", "bc") == table.cost("train", "lqg", "mine") == UNMEASURED
     assert [known.runtime(attempt) for attempt in (1, 2, 3)] == [5, 10, 20]
     assert [known.mem_mb(attempt) for attempt in (1, 2)] == [900, 1800]
+
+
+def test_requests_for_logs_follow_the_bytes_that_are_read(fresh):
+    def requests():
+        plan = fresh.run("datasets", "--dry-run")
+        return dict(re.findall(r"rule (\w+_logs):.*?mem_mb=([\w<>]+)", plan, re.DOTALL))
+
+    def hollow(path, megabytes):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            file.truncate(megabytes * 10**6)
+
+    fresh.configure({"logs": {"robot": {"path": "robot"}}})
+    hollow(fresh.root / "robot/data/rows.parquet", 1)
+    hollow(fresh.root / "robot/videos/wrist.mp4", 10_000)
+    before = requests()
+    assert int(before["read_logs"]) < 1000 and "TBD" in before["fit_logs"]
+    # The million rows of docs/performance.md, whose fit peaks at 1.8 GB.
+    hollow(fresh.results / "datasets/robot/demonstrations.safetensors", 416)
+    assert 1800 < int(requests()["fit_logs"]) < 4 * 1800
 
 
 def test_a_finished_run_refreshes_the_table_of_costs(finished):

@@ -25,7 +25,9 @@ LANDER_CASES = sorted(
 PAPER = next((case for case in LANDER_CASES if case["study"] == "paper"), {})
 FLOWN = next((case for case in LANDER_CASES if {"bc", "residuil"} <= set(case["methods"])), {})
 
-THEORY_TABLES = [
+# Those that the report shows whole.
+SMALL_TABLES = [
+    *([CHOICES] if SWEEPS else []),
     *([PAPER_CHECKS] if PAPER else []),
     *([GAIN_ERRORS, CRAMER_RAO] if LQG_STUDIES else []),
     *([ILL_POSEDNESS] if "theory" in config else []),
@@ -40,7 +42,8 @@ FIGURE_NAMES = [
     *(
         f"{study}_{name}"
         for study in sorted(STUDIES, key=lambda study: (study != "paper", study != "memory", study))
-        for name in ("gain_error", "mse", "return", "learning_curves")
+        for name in ("baseline", "gain_error", "mse", "return", "learning_curves")
+        if name != "baseline" or "baseline" in STUDIES[study]
         if name != "gain_error" or study in LQG_STUDIES
     ),
     *(["theory"] if "theory" in config else []),

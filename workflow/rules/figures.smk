@@ -25,6 +25,7 @@ rule plot_episode_norm:
         **measured("plot_episode_norm"),
     params:
         code=code("plot_episode_norm").digest,
+        looks=lambda wildcards: looks_of("paper", "bc", "doubil", "residuil"),
         draft=config["draft"],
         noise=PAPER.get("noise"),
     script:
@@ -129,6 +130,7 @@ rule animate_flights:
         **measured("animate_flights"),
     params:
         code=code("animate_flights").digest,
+        looks=lambda wildcards: looks_of(None, "bc", "residuil"),
         draft=config["draft"],
     script:
         "../scripts/animate_flights.py"
@@ -161,10 +163,40 @@ rule plot_scores:
         **measured("plot_scores"),
     params:
         code=code("plot_scores").digest,
+        looks=study_looks,
         draft=config["draft"],
         noises=lambda wildcards: noise_processes(wildcards.study),
     script:
         "../scripts/plot_scores.py"
+
+
+rule plot_baseline:
+    input:
+        pairs=STUDY_PAIRS,
+        code=code("plot_baseline").files,
+    output:
+        png=report(
+            f"{FIGURE_FOLDER}/{{study}}_baseline.png",
+            caption="../report/baseline.rst",
+            category="Study {study}",
+        ),
+        pdf=f"{FIGURE_FOLDER}/{{study}}_baseline.pdf",
+    log:
+        f"{RESULTS}/logs/plot_baseline/{{study}}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/plot_baseline/{{study}}.tsv"
+    conda:
+        "../../envs/figures.yaml"
+    resources:
+        **measured("plot_baseline"),
+    params:
+        code=code("plot_baseline").digest,
+        looks=study_looks,
+        draft=config["draft"],
+        baseline=baseline_of,
+        noises=lambda wildcards: noise_processes(wildcards.study),
+    script:
+        "../scripts/plot_baseline.py"
 
 
 rule plot_gain_error:
@@ -188,6 +220,7 @@ rule plot_gain_error:
         **measured("plot_gain_error"),
     params:
         code=code("plot_gain_error").digest,
+        looks=study_looks,
         draft=config["draft"],
         noises=lambda wildcards: noise_processes(wildcards.study),
     script:
@@ -215,6 +248,7 @@ rule plot_learning_curves:
         **measured("plot_learning_curves"),
     params:
         code=code("plot_learning_curves").digest,
+        looks=study_looks,
         draft=config["draft"],
     script:
         "../scripts/plot_learning_curves.py"

@@ -14,7 +14,7 @@ rule read_logs:
     conda:
         "../../envs/logs.yaml"
     resources:
-        **measured("read_logs", dataset_scale),
+        **requested(lambda wildcards, input: reading(log_megabytes(dataset_of(wildcards)["path"]))),
     params:
         code=code("read_logs").digest,
         path=lambda wildcards: dataset_of(wildcards)["path"],
@@ -38,7 +38,7 @@ rule diagnose_logs:
     conda:
         "../../envs/logs.yaml"
     resources:
-        **measured("diagnose_logs", dataset_scale),
+        **requested(cost_of_fitting),
     params:
         code=code("diagnose_logs").digest,
         seed=config["seed"],
@@ -59,10 +59,11 @@ rule fit_logs:
     conda:
         "../../envs/logs.yaml"
     resources:
-        **measured("fit_logs", dataset_scale),
+        **requested(cost_of_fitting),
     params:
         code=code("fit_logs", method=method_name).digest,
         seed=config["seed"],
+        method=method_name,
         options=lambda wildcards: dataset_of(wildcards)["methods"][wildcards.method],
         repair=lambda wildcards: dataset_of(wildcards)["repair"],
     script:

@@ -2,7 +2,8 @@ rule write_report:
     input:
         scores=SCORES if STUDIES else [],
         summary=SUMMARY if STUDIES else [],
-        tables=THEORY_TABLES,
+        tables=SMALL_TABLES,
+        studies=expand([STUDY_PAIRS, STUDY_LATEX], study=sorted(STUDIES)),
         figures=FIGURES,
         datasets=all_dataset_files,
         timed=rules.tables.input,  # The page gives their run times.
@@ -20,6 +21,7 @@ rule write_report:
         **measured("write_report"),
     params:
         code=code("write_report").digest,
+        studies=lambda _: {name: study_files(name) for name in sorted(STUDIES)},
         draft=config["draft"],
         opening=lambda _: (WORKFLOW / "report" / "workflow.rst").read_text("utf-8"),
         figures=lambda _: describe_figures(FIGURES, workflow.rules),

@@ -7,7 +7,8 @@ rule tables:
     input:
         [SCORES, SUMMARY, CURVES] if STUDIES else [],
         expand(METHOD_SCORES, method=METHODS),
-        THEORY_TABLES,
+        expand([STUDY_PAIRS, STUDY_LATEX], study=STUDIES),
+        SMALL_TABLES,
 
 
 rule figures:
@@ -26,7 +27,7 @@ for each_study in STUDIES:
         name:
             f"study_{each_study}"
         input:
-            STUDY_SCORES.format(study=each_study),
+            expand([STUDY_SCORES, STUDY_PAIRS, STUDY_LATEX], study=each_study),
 
 
 for each_method in METHODS:

@@ -24,6 +24,10 @@ properties:
     propertyNames: {$ref: "#/$defs/name"}
     additionalProperties: {$ref: "#/$defs/dataset"}
     default: {}
+  looks:
+    type: object
+    additionalProperties: {$ref: "#/$defs/look"}
+    default: {}
   theory:
     type: object
     additionalProperties: false
@@ -49,8 +53,34 @@ $defs:
   methods:
     type: object
     minProperties: 1
-    additionalProperties: {$ref: "#/$defs/options"}
+    propertyNames: {$ref: "#/$defs/name"}
+    additionalProperties: {$ref: "#/$defs/variant"}
     expected: "methods by name, each with its options, such as {bc: {steps: 1000}, two_stage: {}}"
+  variant:
+    type: [object, "null"]
+    properties:
+      method: {type: string}
+      grid:
+        type: object
+        minProperties: 1
+        propertyNames: {type: string, expected: an option's name}
+        additionalProperties:
+          type: array
+          minItems: 1
+          uniqueItems: true
+          items:
+            type: [number, boolean, string]
+            pattern: ^[A-Za-z0-9_.+-]{1,32}\Z
+            expected: a number, true, false or one word, since it becomes part of a file's name
+  look:
+    type: object
+    additionalProperties: false
+    properties:
+      label: {type: string, pattern: "^[^_\\s].*\\Z", expected: one line of text that starts with no _}
+      color:
+        type: string
+        pattern: ^#[0-9A-Fa-f]{6}\Z
+        expected: 'a colour in quotes, such as "#0072B2"'
   columns:
     type: [array, string]
     minItems: 1
@@ -70,6 +100,7 @@ $defs:
         additionalProperties: {$ref: "#/$defs/noise"}
       sizes: {$ref: "#/$defs/sizes"}
       methods: {$ref: "#/$defs/methods"}
+      baseline: {type: string}
       seeds:
         type: array
         minItems: 1

@@ -17,11 +17,12 @@ if params.simulated_task and hasattr(task := load_task(params.simulated_task), "
     options["simulator"] = task.make_simulator()
 
 log = logging.getLogger("steadyhand")
-log.info("fitting %s with %s", wildcards.method, options)
-seeds = job_seeds(snakemake, "fit", wildcards.method, wildcards.size)
+log.info("fitting %s with %s", params.method, options)
+# A variant starts from its method's weights, so only its options tell the two apart.
+seeds = job_seeds(snakemake, "fit", params.method, wildcards.size)
 datasets = [load_demonstrations(seed_file(snakemake.input.demonstrations, each)) for each in seeds]
 # A simulated log has no faults, and the methods are compared on exactly what was simulated.
-policies = fit_many(datasets, wildcards.method, list(seeds.values()), repair=False, **options)
+policies = fit_many(datasets, params.method, list(seeds.values()), repair=False, **options)
 
 rows = []
 with atomic_folder(snakemake.output.policies) as folder:

@@ -10,6 +10,7 @@ write_report(
     figures=snakemake.params.figures,
     scores=snakemake.input.scores or None,
     summary=snakemake.input.summary or None,
+    studies=snakemake.params.studies,
     tables=snakemake.input.tables,
     datasets=snakemake.params.datasets,
     draft=snakemake.params.draft,

@@ -21,7 +21,8 @@ from steadyhand.files.atomic import FileKind, atomic_path, standard_stream
 from steadyhand.policy import Policy, load_policy
 from steadyhand.readers import names
 from steadyhand.readers.assembly import Assembled, assemble
-from steadyhand.readers.listing import FORMATS, discover
+from steadyhand.readers.discovery import discover
+from steadyhand.readers.listing import FORMATS
 from steadyhand.readers.log_file import Caution
 from steadyhand.readers.selection import Wishes
 

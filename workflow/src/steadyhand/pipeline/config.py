@@ -9,9 +9,10 @@ import yaml
 from steadyhand.pipeline.datasets import locate
 from steadyhand.pipeline.imports import FITTING
 from steadyhand.pipeline.messages import Key, complaint, unknown
-from steadyhand.pipeline.options import expert_options, method_options, plugin_file, takes
+from steadyhand.pipeline.options import expert_options, method_options, takes
 from steadyhand.pipeline.schema import check, with_defaults
 from steadyhand.pipeline.signatures import defines, literal, options_of
+from steadyhand.pipeline.variants import Variant, expand
 from steadyhand.plugins import plugins
 
 Settings = dict[str, Any]
@@ -39,6 +40,7 @@ def resolve(given: Settings, schema_file: Path, config_files: Sequence[Path] = (
         name: _study(study, ["studies", name], definitions)
         for name, study in config["studies"].items()
     }
+    _check_looks(config["looks"], config["studies"])
     config["logs"] = {
         name: _dataset(dataset, ["logs", name], definitions)
         | {"repair": dataset.get("repair", True)}
@@ -88,18 +90,22 @@ def _study(given: Settings, key: Key, definitions: Settings) -> Settings:
     for name, noise in study["noises"].items():
         noise_key = [*key, "noises", name]
         methods_key = [*(noise_key if "methods" in noise else key), "methods"]
-        methods = {
-            method: _study_method(options or {}, [*methods_key, method], study["task"], definitions)
-            for method, options in noise.get("methods", study["methods"]).items()
-        }
+        variants, sweeps = expand(noise.get("methods", study["methods"]), methods_key)
         if (why := _no_known_memory(noise)) and "lag" not in noise:
-            for method, options in methods.items():
+            for each, (method, options, _) in variants.items():
                 if takes(method, "horizon") and "horizon" not in options:
-                    raise complaint(noise_key, f"{why}, so {method} needs a lag")
+                    raise complaint(noise_key, f"{why}, so {each} needs a lag")
         noises[name] = _sorted(noise) | {
             "sizes": sorted(noise.get("sizes", study["sizes"])),
-            "methods": methods,
+            "methods": {
+                each: _study_method(variant, study["task"], definitions)
+                for each, variant in variants.items()
+            },
+            "variants": _renamed(variants),
+            "sweeps": sweeps,
         }
+        if "baseline" in study:
+            _check_baseline(study["baseline"], [*variants, *sweeps], [*key, "baseline"], name)
     del study["sizes"], study["methods"]
     return study | {"seeds": sorted(study["seeds"]), "noises": noises}
 
@@ -110,31 +116,56 @@ def _no_known_memory(noise: Settings) -> str | None:
     return "an operator changes what the log remembers" if noise.get("operator") else None
 
 
-def _study_method(options: Settings, key: Key, task: str, definitions: Settings) -> Settings:
+def _check_baseline(baseline: str, methods: list[str], key: Key, noise: str) -> None:
+    if baseline not in methods:
+        raise unknown([*key, baseline], f"method under the noise {noise}", methods)
+
+
+def _study_method(variant: Variant, task: str, definitions: Settings) -> Settings:
+    method, options, key = variant
     task_file = plugins("tasks")[task]
-    if _needs_simulator(key) and not defines(task_file, "make_simulator"):
+    if _needs_simulator(method) and not defines(task_file, "make_simulator"):
         raise complaint(key, f"needs a simulator, but the task {task} defines no make_simulator")
     if options.get("action_bounds") == "task":
         options = {name: value for name, value in options.items() if name != "action_bounds"}
         if bounds := literal(task_file, "ACTION_BOUNDS"):
             sides = [list(side) if isinstance(side, tuple) else side for side in bounds]
             options["action_bounds"] = sides
-    return method_options(options, key, definitions["bounds"], {"simulator", "horizon"})
+    return method_options(method, options, key, definitions["bounds"], {"simulator", "horizon"})
 
 
 def _dataset(given: Settings, key: Key, definitions: Settings) -> Settings:
     shared = {"action_bounds": given["action_bounds"]} if "action_bounds" in given else {}
+    default: Settings = {literal(FITTING, "DEFAULT_METHOD"): {}}
+    variants, sweeps = expand(given.get("methods", default), [*key, "methods"])
+    for name in sweeps:
+        raise complaint([*key, "methods", name], "a grid's winner needs a task to validate on")
     methods = {}
-    for method, options in given.get("methods", {literal(FITTING, "DEFAULT_METHOD"): {}}).items():
-        method_key = [*key, "methods", method]
-        if _needs_simulator(method_key):
-            raise complaint(method_key, "needs a simulator, which logs do not come with")
-        options = shared | (options or {})
-        methods[method] = method_options(options, method_key, definitions["bounds"], set())
+    for name, (method, options, own_key) in variants.items():
+        if _needs_simulator(method):
+            raise complaint(own_key, "needs a simulator, which logs do not come with")
+        options = shared | options
+        methods[name] = method_options(method, options, own_key, definitions["bounds"], set())
     columns = {role: given.get(role) for role in ("states", "actions", "episode", "by")}
-    return {"columns": columns, "methods": methods}
+    return {"columns": columns, "methods": methods, "variants": _renamed(variants)}
 
 
-def _needs_simulator(key: Key) -> bool:
-    simulator = options_of(plugin_file("methods", key), "fit").get("simulator")
+def _renamed(variants: dict[str, Variant]) -> dict[str, str]:
+    return {name: each.method for name, each in variants.items() if name != each.method}
+
+
+def _needs_simulator(method: str) -> bool:
+    simulator = options_of(plugins("methods")[method], "fit").get("simulator")
     return simulator is not None and simulator.required
+
+
+def _check_looks(looks: Settings, studies: Settings) -> None:
+    noises = [noise for study in studies.values() for noise in study["noises"].values()]
+    names = {name for noise in noises for name in (*noise["methods"], *noise["sweeps"])}
+    owners: dict[tuple[str, str], str] = {}
+    for name, look in looks.items():
+        if name not in (known := sorted({*names, *plugins("methods"), "expert"})):
+            raise unknown(["looks", name], "method", known)
+        for part, value in look.items():
+            if (owner := owners.setdefault((part, value.lower()), name)) != name:
+                raise complaint(["looks", name, part], f"{owner} has it already")

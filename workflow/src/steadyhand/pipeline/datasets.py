@@ -7,6 +7,11 @@ from functools import cache
 from pathlib import Path
 
 from steadyhand.pipeline.messages import Key, complaint
+from steadyhand.readers.listing import format_of, list_folder
+
+# Bytes in memory for each on disk. Rounded numbers grew 1.7 times from CSV, and 9 from Parquet.
+GROWTH = {".csv": 2, ".tsv": 2, ".txt": 2, ".safetensors": 1}
+PACKED = 10
 
 
 def locate(typed: str, key: Key, config_files: Sequence[Path], results: str) -> str:
@@ -41,5 +46,17 @@ def fingerprint(path: str) -> str:
     return hashlib.sha256(ascii(_files(path)).encode()).hexdigest()[:16]
 
 
-def megabytes(path: str) -> float:
-    return sum(size for _, size, _ in _files(path)) / 1e6
+@cache
+def log_megabytes(path: str) -> float:
+    """A generous guess at the size of the logs' numbers in memory. Files beside them count nil."""
+    try:
+        is_one = not Path(path).is_dir() or format_of(Path(path))
+        logs = [Path(path)] if is_one else list_folder(Path(path))[0]
+        sizes = [
+            size * GROWTH.get(log.suffix.lower(), PACKED)
+            for log in logs
+            for _, size, _ in _files(str(log))  # A Zarr store is a folder.
+        ]
+    except OSError:
+        return 0  # The job that reads them says what is wrong.
+    return sum(sizes) / 1e6

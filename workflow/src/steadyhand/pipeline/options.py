@@ -30,13 +30,15 @@ def expert_options(given: dict[str, Any] | None, key: Key) -> dict[str, Any]:
 
 
 def method_options(
-    given: dict[str, Any], key: Key, bounds_schema: dict[str, Any], supplied: set[str]
+    method: str, given: dict[str, Any], key: Key, bounds_schema: dict[str, Any], supplied: set[str]
 ) -> dict[str, Any]:
     """`supplied` names the options that the job itself adds, such as the simulator."""
-    known = options_of(plugin_file("methods", key), "fit")
+    known = options_of(plugins("methods")[method], "fit")
     if "simulator" in given:
         raise complaint([*key, "simulator"], "a config cannot set this: it comes from the task")
     schemas = {"action_bounds": bounds_schema, "horizon": COUNT, "steps": COUNT}
+    if given.get("horizon") == "auto" and "auto" in str(known.get("horizon")):
+        del schemas["horizon"]  # The method's own annotation allows it.
     for name in literal(FITTING, "SHARED_OPTIONS"):
         required = name in known and known[name].required and name not in supplied
         known[name] = Option(required, schemas.get(name, {}))

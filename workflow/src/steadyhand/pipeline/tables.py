@@ -10,6 +10,7 @@ from steadyhand.files.atomic import atomic_path
 RUN_COLUMNS = ("study", "noise", "method", "trajectories", "seed")
 SCORE_COLUMNS = (*RUN_COLUMNS, "metric", "value")
 CURVE_COLUMNS = (*RUN_COLUMNS, "step", "loss")
+CHOICE_COLUMNS = (*RUN_COLUMNS, "point", "validation_return", "chosen")
 
 
 def run_cells(wildcards: Any, seed: int) -> dict[str, Any]:

@@ -56,7 +56,7 @@ class Hands(PerfectHands):
         if world.wind:
             moved = moved + world.wind.hand * self._wind[running, step]
         if world.saturation:
-            moved = np.clip(moved, *world.saturation)
+            moved = world.stopped(moved)
         if world.held_keys:
             if step:
                 moved = np.where(self._held[running, step, None], self._moved[running], moved)

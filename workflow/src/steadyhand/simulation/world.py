@@ -100,11 +100,15 @@ class World:
         """Nothing but the stops."""
         return type(self)(saturation=self.saturation)
 
+    def stopped(self, actions: np.ndarray | float) -> np.ndarray:
+        low, high = self.saturation
+        return np.clip(actions, low, high)
+
     def within_stops(self, policy: Policy) -> Policy:
         """No log tells what was meant beyond a stop, and no stick could do it."""
         if not self.saturation:
             return policy
-        low, high = (np.clip(side, *self.saturation) for side in (policy.low, policy.high))
+        low, high = (self.stopped(side) for side in (policy.low, policy.high))
         return replace(policy, low=low, high=high)
 
     def person(self, episode: int) -> str:

@@ -9,7 +9,7 @@ from steadyhand.files.atomic import atomic_path
 
 def read_frame(path: str | os.PathLike[str]) -> pd.DataFrame:
     # Names stay text, also where they look like a number or a missing value.
-    names = dict.fromkeys(("study", "noise", "method"), str)
+    names = dict.fromkeys(("study", "noise", "method", "rival"), str)
     return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=["", "nan"])
 
 

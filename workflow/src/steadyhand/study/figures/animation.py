@@ -14,14 +14,16 @@ from steadyhand.files.atomic import atomic_path
 from steadyhand.simulation.lander_geometry import body_outline
 from steadyhand.study.figures import canvas
 from steadyhand.study.figures.landscape import draw_landscape
-from steadyhand.study.figures.looks import look
+from steadyhand.study.figures.looks import Looks
 
 MAX_FRAMES = 90  # Keeps the file small, however long the flight.
 FRAME_MS = 60
 LAST_FRAME_MS = 2000
 
 
-def animate_flights(flights: pd.DataFrame, path: str | os.PathLike[str], *, draft: bool) -> None:
+def animate_flights(
+    flights: pd.DataFrame, path: str | os.PathLike[str], looks: Looks, *, draft: bool
+) -> None:
     """`flights` holds one episode of the expert and of each method."""
     by_method = dict(list(flights.groupby("method", sort=False)))
     figure, (axes,) = canvas.new_figure(
@@ -33,9 +35,9 @@ def animate_flights(flights: pd.DataFrame, path: str | os.PathLike[str], *, draf
     for ax, (method, flight) in zip(axes, by_method.items(), strict=True):
         draw_landscape(ax, flights)
         ax.plot("x", "y", ":", data=by_method["expert"], color="0.55", linewidth=1)
-        ax.set(title=look(method).label, xticks=[], yticks=[])
+        ax.set(title=looks[method].text, xticks=[], yticks=[])
         ax.spines[:].set_visible(True)
-        landers.append(_Lander(ax, flight, look(method).color))
+        landers.append(_Lander(ax, flight, looks[method].color))
 
     # The still parts are drawn once, and only the landers again for each frame.
     screen = FigureCanvasAgg(figure)

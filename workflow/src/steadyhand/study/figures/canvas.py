@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import seaborn as sns
@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator
 
 from steadyhand.files.atomic import atomic_path
-from steadyhand.study.figures.looks import KNOWN
+from steadyhand.study.figures.looks import KNOWN, Looks
 
 DRAFT_NOTICE = "QUICK RUN: THESE ARE NOT THE REAL RESULTS"
 INK = "0.25"  # For whatever is not a method.
@@ -47,16 +47,18 @@ def new_figure(
     return figure, axes
 
 
-def log_y(ax: Axes) -> None:
+def log_axis(ax: Axes, which: Literal["x", "y"] = "y") -> None:
     """A log axis with plain numbers, and enough of them where the data span under a decade."""
-    ax.set_yscale("log", nonpositive="mask")
-    low, high = ax.get_ylim()
-    decades = np.log10(high / low)
+    getattr(ax, f"set_{which}scale")("log", nonpositive="mask")
+    axis = getattr(ax, f"{which}axis")
+    low, high = getattr(ax, f"get_{which}lim")()
+    decades = np.log10(high / low) * (2 if which == "x" else 1)  # Numbers are wider than tall.
     if decades < 3.5:
         steps = range(1, 10) if decades < 0.8 else (1, 2, 3, 5, 7) if decades < 1.7 else (1, 2, 5)
-        ax.yaxis.set_major_locator(LogLocator(subs=list(steps)))
-        ax.yaxis.set_major_formatter("{x:g}")
-    ax.set_yticks([], minor=True)
+        axis.set_major_locator(LogLocator(subs=list(steps)))
+    if np.log10(high / low) < 3.5:
+        axis.set_major_formatter("{x:g}")
+    axis.set_ticks([], minor=True)
 
 
 def say_empty(ax: Axes, reason: str) -> None:
@@ -64,7 +66,7 @@ def say_empty(ax: Axes, reason: str) -> None:
     ax.text(0.5, 0.5, reason, ha="center", va="center", color=INK, transform=ax.transAxes)
 
 
-def shared_legend(figure: Figure) -> None:
+def shared_legend(figure: Figure, looks: Looks = KNOWN) -> None:
     """One legend below all panels, in place of each panel's own."""
     entries: dict[str, Artist] = {}
     for ax in figure.axes:
@@ -75,9 +77,10 @@ def shared_legend(figure: Figure) -> None:
             legend.remove()
     if not entries:
         return
-    rank = {look.label: place for place, look in enumerate(KNOWN.values())}
+    rank = {look.text: place for place, look in enumerate(looks.values())}
     labels = sorted(entries, key=lambda label: rank.get(label, len(rank)))
-    lines = np.ceil(len(labels) / int(figure.get_figwidth() / 1.3))
+    inches = max(1.3, 0.6 + 0.07 * max(map(len, labels)))
+    lines = np.ceil(len(labels) / max(int(figure.get_figwidth() / inches), 1))
     layout = {"ncols": int(np.ceil(len(labels) / lines)), "columnspacing": 1.4}
     figure.legend([entries[each] for each in labels], labels, loc="outside lower center", **layout)
 

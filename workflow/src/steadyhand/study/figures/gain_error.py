@@ -4,15 +4,19 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from steadyhand.study.analysis.intervals import spread_words
 from steadyhand.study.figures import canvas, comparison
 from steadyhand.study.figures.comparison import View
+from steadyhand.study.figures.looks import Looks
 
 BOUND_LABEL = "Cramér-Rao bound"
 
 
-def plot_gain_error(errors: pd.DataFrame, study: str, noises: comparison.Noises) -> Figure:
+def plot_gain_error(
+    errors: pd.DataFrame, study: str, noises: comparison.Noises, looks: Looks
+) -> Figure:
     """`errors` is a table from `analysis.intervals.compare_to_bound`."""
-    title = f"Study “{study}”: error in the gain, with 95% intervals over seeds"
+    title = f"Study “{study}”: error in the gain, {spread_words(errors)}"
     rows = errors.rename(columns={"rms": "mean"})
     bounded = set(rows.loc[rows["bound"].notna(), "noise"])
     views = [part for view in comparison.views(rows, noises) for part in _split(view, bounded)]
@@ -26,14 +30,14 @@ def plot_gain_error(errors: pd.DataFrame, study: str, noises: comparison.Noises)
         title, 1, len(views), (3.9, 4.2), sharey=True, width_ratios=widths
     )
     for ax, view in zip(axes, views, strict=True):
-        which = comparison.draw(ax, rows, view, noises)
+        which = comparison.draw(ax, rows, view, noises, looks)
         holds = view.noises[0] in bounded
-        ax.set_title(f"{'Gaussian ARMA' if holds else 'Assumptions broken'}\n{which}")
+        ax.set_title(f"{'Gaussian ARMA from rest' if holds else 'No bound known'}\n{which}")
         if holds:
             _draw_bound(ax, view.select(rows), view)
     axes[0].set_ylabel(r"Root mean square over seeds of $\Vert\hat{K} - K\Vert$")
-    canvas.log_y(axes[0])
-    canvas.shared_legend(figure)
+    canvas.log_axis(axes[0])
+    canvas.shared_legend(figure, looks)
     return figure
 
 

@@ -15,7 +15,7 @@ CURVES = {
 
 
 def plot_ill_posedness(kappas: pd.DataFrame, checks: pd.DataFrame) -> Figure:
-    figure, ((ax,),) = canvas.new_figure("Ill-posedness of the LQG task", 1, 1, (7.0, 3.9))
+    figure, ((ax,),) = canvas.new_figure("Ill-posedness of the LQG task", 1, 1, (7.4, 4.2))
     last = kappas.iloc[-1]
     for column, (label, color, dashes) in CURVES.items():
         style = {"color": color, "linestyle": dashes, "linewidth": 1.8}
@@ -28,5 +28,6 @@ def plot_ill_posedness(kappas: pd.DataFrame, checks: pd.DataFrame) -> Figure:
     ax.set(xlabel="H: steps that the noise remembers", ylabel="κ: the largest RMSE / PRMSE")
     ax.set_xlim(0.5, 1.06 * last["horizon"] + 0.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    canvas.log_y(ax)
+    canvas.log_axis(ax)
+    canvas.shared_legend(figure)
     return figure

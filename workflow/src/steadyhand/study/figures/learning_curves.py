@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from steadyhand.study.figures import canvas
-from steadyhand.study.figures.looks import in_order, look
+from steadyhand.study.figures.looks import Looks, in_order
 
 COLUMNS = 3
 
 
-def plot_learning_curves(curves: pd.DataFrame, study: str) -> Figure:
+def plot_learning_curves(curves: pd.DataFrame, study: str, looks: Looks) -> Figure:
     methods = in_order(curves["method"])
     columns = min(max(len(methods), 1), COLUMNS)
     rows = max(-(-len(methods) // columns), 1)
@@ -20,16 +20,16 @@ def plot_learning_curves(curves: pd.DataFrame, study: str) -> Figure:
     for ax in axes.flat[len(methods) :]:
         canvas.say_empty(ax, "" if methods else "No method of this study records its loss.")
     for ax, method in zip(axes.flat, methods, strict=False):
-        own, (label, color, _) = curves[curves["method"] == method], look(method)
+        own, look = curves[curves["method"] == method], looks[method]
         fit = own.groupby(["noise", "trajectories", "seed"]).ngroup()
         marker = "." if own["step"].nunique() == 1 else ""
-        style = {"color": color, "alpha": 0.5, "linewidth": 0.7, "marker": marker}
+        style = {"color": look.color, "alpha": 0.5, "linewidth": 0.7, "marker": marker}
         sns.lineplot(own, x="step", y="loss", units=fit, estimator=None, ax=ax, **style)
-        ax.set(title=label, xlabel="Training step", ylabel="The method's own loss")
+        ax.set(title=look.text, xlabel="Training step", ylabel="The method's own loss")
         ax.xaxis.set(
             major_locator=MaxNLocator(6, steps=[1, 2, 5], integer=True),
             major_formatter=EngFormatter(sep=""),
         )
         if 0 < 20 * own["loss"].min() < own["loss"].max():
-            canvas.log_y(ax)
+            canvas.log_axis(ax)
     return figure

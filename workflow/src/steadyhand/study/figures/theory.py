@@ -57,11 +57,9 @@ def _draw_bias(ax: Axes, checks: pd.DataFrame) -> None:
         sns.lineplot(rows, x="horizon", y="theory", color=canvas.INK, linewidth=1, ax=ax)
         sns.scatterplot(rows, x="horizon", y="measured", s=22, ax=ax, **canvas.MEASURED)
         end = rows[["horizon", "theory"]].iloc[-1]
-        ax.annotate(state, end, (0, -22), textcoords="offset points", ha="right")
-    key = "lines: E[ε | s]\ncircles: measured"
-    ax.text(0.97, 0.04, key, color=canvas.INK, ha="right", transform=ax.transAxes)
+        ax.annotate(state, end, (8, 0), textcoords="offset points", va="center")
     ax.set(
-        title="Lemma 3: cloning's bias",
+        title="Lemma 3: cloning's bias\nlines: E[ε | s]; circles: measured",
         xlabel="H: steps that the noise remembers",
         ylabel="Cloned gain − expert's gain",
     )

@@ -18,7 +18,10 @@ from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.pipeline.tables import read_table
 from steadyhand.pipeline.timing import Job, longest_path, read_jobs, totals
 from steadyhand.policy import load_policy
-from steadyhand.study.report.tables import by_study, rounded_cells
+from steadyhand.study.analysis.frames import read_frame
+from steadyhand.study.analysis.intervals import spread_words
+from steadyhand.study.analysis.paired import against
+from steadyhand.study.report.tables import by_run, rounded_cells
 
 
 def write_report(
@@ -28,12 +31,15 @@ def write_report(
     figures: Sequence[dict[str, Any]],
     scores: str | None,
     summary: str | None,
+    studies: dict[str, dict[str, str]],
     tables: Sequence[str],
     datasets: dict[str, dict[str, Any]],
     draft: bool,
 ) -> None:
     """`page` lies in the results folder, beside provenance.json and the benchmarks."""
     jobs = read_jobs(page.parent)
+    record = json.loads(page.with_name("provenance.json").read_bytes())
+    known = {"config": record["config"]}  # What Snakemake's own report offers these texts.
     categories: dict[str, list[dict[str, Any]]] = {}
     for figure in figures:
         caption = jinja2.Template(figure["caption"]).render(snakemake=figure)
@@ -48,17 +54,20 @@ def write_report(
     }
     template = Path(__file__).with_name("page.html").read_text("utf-8")
     text = environment.from_string(template).render(
-        opening=opening,
+        opening=jinja2.Template(opening).render(snakemake=known),
         draft=draft,
         datasets={name: _dataset(files) for name, files in datasets.items()},
         categories=categories,
         scores=scores,
-        studies=by_study(read_table(summary)) if summary else {},
+        studies={
+            name: _study(name, summary, files, record["config"]["studies"][name].get("baseline"))
+            for name, files in studies.items()
+        },
         tables={path: read_table(path) for path in tables},
         times=totals(jobs, lambda job: job.kind if job.rule == "train" else (job.rule, "", "")),
         longest_path=longest_path(jobs),
         dag=draw_dag(jobs),
-        record=json.loads(page.with_name("provenance.json").read_bytes()),
+        record=record,
     )
     with atomic_path(page) as scratch:
         scratch.write_text(text, encoding="utf-8", errors="replace")
@@ -72,6 +81,15 @@ def draw_dag(jobs: Sequence[Job]) -> Markup:
     arrows = {(jobs[need].rule, job.rule) for job in jobs for need in job.needs}
     graph.add_edges_from(sorted(arrow for arrow in arrows if arrow[0] != arrow[1]))
     return Markup(graph.tred(copy=True).draw(format="svg_inline", prog="dot").decode())
+
+
+def _study(name: str, summary: Any, files: dict[str, str], baseline: str | None) -> dict[str, Any]:
+    own = read_frame(summary).query("study == @name")
+    tables = {f"Scores: {name}": by_run(own)}
+    if baseline:
+        title = f"Against {baseline}, errors as ratios and returns as differences: {name}"
+        tables[title] = by_run(against(read_frame(files["pairs"]), baseline))
+    return {"tables": tables, "spread": spread_words(own), **files}
 
 
 def _dataset(files: dict[str, Any]) -> dict[str, Any]:
