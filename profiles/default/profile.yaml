@@ -8,7 +8,7 @@ groups:
   demonstrate: data
   hold_out: data
   train: fits
-  evaluate: fits
+  evaluate: scores # apart from the fits, or a sweep's choice would tie all its points together
   compute_ill_posedness: figures
   check_theory: figures
   summarise_scores: figures
@@ -28,4 +28,5 @@ groups:
 group-components: # chains of jobs in one submission
   data: 8
   fits: 4
+  scores: 25
   figures: 100
