@@ -71,7 +71,7 @@ def test_the_report_holds_every_figure_and_needs_no_other_file(reference):
     assert all(link.startswith(("#", "data:")) for link in page.links)
     figures = list((reference.results / "figures").glob("*.png"))
     assert page.tags.count("img") == page.tags.count("figcaption") == len(figures) > 0
-    assert "train × 3" in page.text and "not the real results" in page.text
+    assert "train × 3" in " ".join(page.text.split()) and "not the real results" in page.text
 
     scores = [row for row in reference.rows("scores.csv") if row["metric"] == "gain_error"]
     mean = np.mean([float(row["value"]) for row in scores if row["method"] == "bc"])
