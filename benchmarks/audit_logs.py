@@ -68,6 +68,7 @@ class World:
     noises: tuple = tuple(NOISES)
     delay: int = 0
     lag: float = 0.0
+    actuator: int = 0  # Steps before an action reaches the plant.
     stop: float = np.inf
     hold: float = 0.0  # The chance that the last action is kept.
     keys: bool = False  # Actions are -1, 0 or 1.
@@ -104,9 +105,10 @@ class World:
             action = np.where(rng.random((episodes, 1)) < self.hold * (t > 0), action, fresh)
             states.append(state + self.sensor * rng.normal(size=state.shape))
             actions.append(action)
+            applied = actions[max(t - self.actuator, 0)]
             kicked = rng.random((episodes, 1)) < self.kicks
             push = system.disturbance * rng.standard_t(self.tails, state.shape)
-            state = system.step(state, action) + push + kicked * rng.normal(0, 0.5, state.shape)
+            state = system.step(state, applied) + push + kicked * rng.normal(0, 0.5, state.shape)
         seen = np.stack(states, axis=1)[..., system.logged or slice(None)]
         if self.resolution:
             seen = (seen / self.resolution).round() * self.resolution
@@ -142,6 +144,7 @@ CLEAN = {
     "held actions": World(hold=0.7).record,
     "keyboard": World(hold=0.7, keys=True).record,
     "delay": lambda rng: World(delay=rng.integers(1, 5), stop=3).record(rng),
+    "slow actuator": lambda rng: World(actuator=rng.integers(1, 4), stop=3).record(rng),
     "lag": World(lag=0.6).record,
     "gusts": lambda rng: World(gust=rng.uniform(0.05, 0.3)).record(rng),
     "wind": World(wind=0.1).record,

@@ -38,9 +38,9 @@ class _Regressions:
 def check(log: Log) -> Outcome:
     moving = np.flatnonzero(log.moving)
     states, actions = moving[moving < log.n], moving[moving >= log.n]
-    for earliest, latest in ((_EARLIEST, _LATEST), (-1, 1)):
+    for earliest, latest in ((_EARLIEST, _LATEST), (-2, 1)):
         rows = log.sample(log.demos.history >= latest - earliest) - latest
-        size = 3 * len(states) + (latest - earliest + 1) * len(actions)
+        size = 4 * len(states) + (latest - earliest + 1) * len(actions)
         if len(rows) >= ROWS_PER_COEFFICIENT * size:
             break
     else:
@@ -53,13 +53,14 @@ def check(log: Log) -> Outcome:
         {
             "state": state,
             "bends": np.hstack([scaled**2, scaled**3]),
+            "before": log.values[rows - 1][:, states],
             "next": log.values[rows + 1][:, states],
             "move": log.steps[rows + 1][:, states],
             **{lag: log.values[rows + lag][:, actions] for lag in range(earliest, latest + 1)},
         }
     )
 
-    def loss(*lags: int) -> float:
+    def loss(*lags: object) -> float:
         return fits.loss("move", "state", "bends", *lags)
 
     def chance(lags: int) -> float:
@@ -69,13 +70,17 @@ def check(log: Log) -> Outcome:
     up_to = {lag: loss(*range(earliest, lag + 1)) for lag in range(earliest, latest + 1)}
     causes = {}
     for lag in range(earliest + 1, latest + 1):
-        gain, left = up_to[lag - 1] - up_to[lag], loss(lag) - up_to[lag]
-        if gain > _LEAST_GAIN + chance(1) and left < 0.03 * gain + chance(lag - earliest):
-            causes[lag] = gain, max(left, 0)
+        if (gain := up_to[lag - 1] - up_to[lag]) > _LEAST_GAIN + chance(1):
+            left = max(loss(lag) - up_to[lag], 0)
+            if left < 0.03 * gain + chance(lag - earliest):
+                causes[lag] = gain, left
     if (lag := max(causes, default=0)) == 0:
         return None
     gain, left = causes[lag]
     if lag > 0:
+        # An unlogged speed gives every later action a little credit, each about as much.
+        if gain < min(0.3, 3 * (up_to[lag - 2] - up_to[lag - 1])):
+            return None
         # If the later action gives this one away, which of them acted cannot be told.
         overlap = fits.loss(0, "state") - fits.loss(0, "state", lag)
         if overlap > _SAME_ACTION * len(actions):
@@ -87,7 +92,9 @@ def check(log: Log) -> Outcome:
         return None
     # A slow actuator looks like an old state, unless the operator reacts to what is not yet logged.
     foresight = up_to[lag] - up_to[0]
-    if foresight > _LEAST_GAIN + chance(-lag) + 5 * left:
+    # A true surprise is not foretold by the past, as a misfit of the plant is.
+    misfit = max(loss(lag) - loss(lag, lag - 1, "before"), left)
+    if foresight > _LEAST_GAIN / 10 + chance(-lag) + 3 * misfit:
         return _shifted(log, lag)
     seen = (
         f"The state answers each action {_rows(lag)} late. A slow actuator needs no repair; if "

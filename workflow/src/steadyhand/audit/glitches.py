@@ -13,7 +13,7 @@ _GAP = 3  # A wild value lies this many times as far out as any other.
 _WILD_SHARE = 0.3
 _TAIL_ODDS = 1e-4  # That the column's own tail would leave such a gap.
 _TAIL_ROWS = 100
-_LIGHTEST_TAIL = 0.15  # About what Hill's estimator gives for a normal sample.
+_TAILS = 0.15, 0.5  # Hill's estimate of 1/α: from a normal sample's to one with no variance.
 _SHORT = 5  # Rows.
 _SPIKE = 6  # Units of the plant's noise.
 
@@ -50,6 +50,8 @@ def check_spikes(log: Log) -> Outcome:
             cells[:, column] = find(log, log.plant, column) | _dropouts(
                 log, log.plant, column, rows
             )
+    struck = [at for at in np.flatnonzero(cells.any(0)).tolist() if _was_struck(log, cells, at)]
+    cells[:, struck] = False
     return _outcome(log, _with_neighbours(log, cells))
 
 
@@ -86,7 +88,7 @@ def _beyond_gap(values: np.ndarray) -> tuple[np.ndarray | bool, float]:
     gaps = logs[:most] - logs[1 : most + 1]
     for last in np.flatnonzero(gaps > np.log(_GAP))[::-1]:
         tail = logs[last + 1 :][: min(_TAIL_ROWS, len(ordered) // 4)]
-        heaviness = max(np.mean(tail - tail[-1]), _LIGHTEST_TAIL)
+        heaviness = np.clip(np.mean(tail - tail[-1]), *_TAILS)
         if min(last + 1, 3) * gaps[last] > -np.log(_TAIL_ODDS) * heaviness:
             return distances >= ordered[last], float(np.exp(min(gaps[last], 50)))
     return False, 0.0
@@ -121,11 +123,24 @@ def _left_a_trace(log: Log, mended: Log, plant: Plant, cells: np.ndarray, column
         expected, unexpected = sizes(raw, raw, ends).max(1), sizes(calm, raw, ends).max(1)
         if np.mean((expected < 0.6 * unexpected) & (unexpected > 3)) > 0.5:
             return True
-    if starts.size < 3:
+        # Varied starts, far from where the task soon settles.
+        if not starts.size and np.ptp(raw[ends - 1, column]) > 0 and np.median(expected) < _SPIKE:
+            return True
+    return _was_struck(mended, cells, column)
+
+
+def _was_struck(log: Log, cells: np.ndarray, column: int) -> bool:
+    """Whether these runs begin with a lasting change in another state, as a contact's force does."""
+    starts, ends = _runs_in_episodes(log, cells[:, column])
+    inside = (log.demos.step_of_row[starts] > 0) & (np.r_[log.demos.step_of_row, 0][ends] > 0)
+    starts, ends, values, n = starts[inside], ends[inside], log.values, log.n
+    if starts.size < 3 or not log.plant:
         return False
-    usual = sizes(calm, calm, mended.sample(mended.follows))[:, : log.n].max(1)
-    others = (sizes(calm, calm, starts) * ~cells[starts])[:, : log.n].max(1)
-    return np.median(others) > 2 * np.quantile(usual, 0.95) + 3
+    jumps, left = (np.abs(values[rows] - values[starts - 1])[:, :n] for rows in (starts, ends))
+    sizes = np.abs(log.plant.surprise(values[starts - 1], values[starts]))[:, :n]
+    others = (sizes * ((left > 0.5 * jumps) & ~cells[starts, :n])).max(1)
+    usual = np.quantile(np.abs(log.surprises[log.sample(log.follows)]).max(1), 0.9)
+    return np.median(others) > 2 * usual + 3
 
 
 def _state_spikes(log: Log, plant: Plant, column: int) -> np.ndarray:
@@ -142,7 +157,10 @@ def _state_spikes(log: Log, plant: Plant, column: int) -> np.ndarray:
         ends = np.where((ends == 0) & back & (log.demos.history[row] > length), row, ends)
         nearest = np.minimum(nearest, away)
     # The way back from one spike is not the start of another.
-    level = middle(values[(starts + np.arange(-2 * _SHORT, 2 * _SHORT + 1)[:, None]) % count])
+    first = starts - log.demos.step_of_row[starts]
+    last = first + log.demos.lengths[log.demos.episode_of_row[starts]] - 1
+    around = starts + np.arange(-2 * _SHORT, 2 * _SHORT + 1)[:, None]
+    level = middle(values[first + (around - first) % (last - first + 1)])
     outward = (ends > 0) & (np.abs(values[starts] - level) > np.abs(values[starts - 1] - level))
     starts, ends = starts[outward], ends[outward]
     if not starts.size:

@@ -95,6 +95,13 @@ def _has_arrived(log: Log, working: np.ndarray, rests: np.ndarray) -> np.ndarray
     spread = actions.std(0)
     on_policy = np.abs(log.values[rests, log.n :] - states[rests] @ gain) <= 0.5 * spread
     switches = (log.steps[rows, log.n :] == 0).mean(0) > 0.5
-    return (on_policy & (switches | ((actions - states[rows] @ gain).std(0) <= 0.2 * spread))).all(
-        1
-    )
+    return (
+        on_policy
+        & (
+            switches
+            | (
+                (actions - states[rows] @ gain).std(0)
+                <= 0.2 * np.minimum(spread, log.pace[log.n :])
+            )
+        )
+    ).all(1)

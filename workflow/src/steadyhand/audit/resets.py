@@ -27,7 +27,10 @@ def check(log: Log) -> Outcome:
         for lag in (0, -1, 1)
     )
     rows = rows[far & (steps > 3 * log.pace[columns]).any(1) & (here > 2 * before + 1.2 * after)]
-    if not rows.size or not _start_afresh(log, rows, columns, spread):
+    if not rows.size:
+        return None
+    period = _period(log, rows)
+    if not _start_afresh(log, rows, columns, spread, bool(period)):
         return None
     # Some resets happen to land nearby. They show as lone surprises, or by the takes' one length.
     size = np.abs(log.surprises).max(1)
@@ -35,9 +38,8 @@ def check(log: Log) -> Outcome:
     borders = size > np.maximum(3 * beside, max(2 * _SURPRISE, np.median(size[rows]) / 10))
     borders &= len(rows) >= 4
     borders[rows] = True
-    ticks, period = demos.tick_of_row, np.bincount(_takes(log, rows)).argmax()
-    if len(rows) >= 4 and period >= _SHORTEST_EPISODE and np.mean(ticks[rows] % period == 0) > 0.8:
-        borders = (ticks % period == 0) & (ticks > 0)
+    if period:
+        borders = (demos.tick_of_row % period == 0) & (demos.tick_of_row > 0)
     seen = "The state is reset in mid-episode at {rows} of {episodes}, first at {first}."
     fault = log.fault("reset", seen, borders, remedy="A new episode begins at each.")
     return fault, log.keep(np.ones_like(borders), borders)
@@ -50,6 +52,17 @@ def _takes(log: Log, rows: np.ndarray) -> np.ndarray:
     return np.where(first, ticks, np.diff(ticks, prepend=0))
 
 
+def _period(log: Log, rows: np.ndarray) -> int:
+    """The one length of the takes that begin at these rows, or 0 if they have none."""
+    usual = np.bincount(_takes(log, rows)).argmax()
+    lengths = np.arange(usual, _SHORTEST_EPISODE - 1, -1)
+    lengths = lengths[usual % lengths == 0]
+    shares = np.mean(log.demos.tick_of_row[rows, None] % lengths == 0, axis=0)
+    if len(rows) < 3 or not (shares > 0.8).any():
+        return 0
+    return int(lengths[np.argmax(shares > shares.max() - 0.05)])
+
+
 def _regularity(takes: np.ndarray) -> float:
     """The log likelihood ratio of a usual length of take to pushes that come at random times."""
     if len(takes) < 4:
@@ -59,7 +72,9 @@ def _regularity(takes: np.ndarray) -> float:
     return np.where(takes < _SHORTEST_EPISODE, -5, np.maximum(ratios, -5)).sum()
 
 
-def _start_afresh(log: Log, rows: np.ndarray, columns: np.ndarray, spread: np.ndarray) -> bool:
+def _start_afresh(
+    log: Log, rows: np.ndarray, columns: np.ndarray, spread: np.ndarray, periodic: bool
+) -> bool:
     """Compare two normal models of the landings: like the episodes' starts, or forecast + push."""
     assert log.plant
     noise = log.plant.noise[columns]
@@ -82,4 +97,6 @@ def _start_afresh(log: Log, rows: np.ndarray, columns: np.ndarray, spread: np.nd
     stark = struck.sum() > max(1, 0.6 * len(columns)) and np.abs(pushes / noise).max(
         1
     ).min() > 4 * max(others, 3)
-    return carried.mean() < 0.25 and evidence > (-2 if stark and len(rows) < 5 else _EVIDENCE)
+    return carried.mean() < 0.25 and evidence > (
+        -2 if periodic or (stark and len(rows) < 5) else _EVIDENCE
+    )
