@@ -80,10 +80,13 @@ class World:
     resolution: float = 0.0
     people: bool = False  # Each episode has its own offset and level of noise.
     episodes: tuple[int, int] = (10, 50)
+    steps: tuple[int, int] = (50, 199)
 
     def record(self, rng: Rng) -> Demonstrations:
         system = self.makers[rng.integers(len(self.makers))](rng)
-        episodes, steps = rng.integers(*self.episodes, endpoint=True), rng.integers(50, 200)
+        episodes, steps = (
+            rng.integers(*each, endpoint=True) for each in (self.episodes, self.steps)
+        )
         state = system.start_std * rng.normal(size=(episodes, len(system.start_std)))
         hand = action = np.zeros_like(system.expert(state))
         noise = np.zeros((steps, *hand.shape))

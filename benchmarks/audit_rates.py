@@ -2,15 +2,18 @@
 
     python benchmarks/audit_rates.py [--count 100] [--seed 1] [--lander EXPERT.safetensors]
 
-Prints two Markdown tables, and exits with status 1 if over 1% of the clean logs were touched.
+Prints two Markdown tables and the audit's times, and exits
+with status 1 if over 1% of the clean logs were touched.
 """
 
 import argparse
 import sys
+import time
 from collections import Counter
 from functools import partial
 
 from audit_logs import CLEAN, FAULTS, NOISES, World
+from diagnosis_systems import drone
 
 from steadyhand.audit.checks import audit
 from steadyhand.policy import load_policy
@@ -55,6 +58,13 @@ def main() -> int:
         results = (audit(spoil(World().record(rng), rng)).findings for rng in streams(name))
         found = sum(any(each.kind == kind for each in findings) for findings in results)
         print(f"| {name} | {found / options.count:.0%} |", flush=True)
+
+    print("\n| Rows of 6 states and 2 actions | CPU seconds |\n|--:|--:|")
+    for episodes in (50, 10_000):
+        world = World((drone,), episodes=(episodes, episodes), steps=(100, 100))
+        demos, start = world.record(stream(options.seed, "time")), time.process_time()
+        audit(demos)
+        print(f"| {len(demos.states):,} | {time.process_time() - start:.2g} |")
     return int(touched > 0.01 * len(clean) * options.count)
 
 

@@ -72,7 +72,7 @@ def check(log: Log) -> Outcome:
     for lag in range(earliest + 1, latest + 1):
         if (gain := up_to[lag - 1] - up_to[lag]) > _LEAST_GAIN + chance(1):
             left = max(loss(lag) - up_to[lag], 0)
-            if left < 0.03 * gain + chance(lag - earliest):
+            if left < 0.03 * gain + min(chance(lag - earliest), 0.1 * gain):
                 causes[lag] = gain, left
     if (lag := max(causes, default=0)) == 0:
         return None

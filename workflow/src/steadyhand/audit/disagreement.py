@@ -105,7 +105,7 @@ def check_polarity(log: Log) -> Outcome:
                 )
                 at_fault = few[log.demos.episode_of_row]
                 # A curved policy may respond the other way in a few episodes; a plant does not.
-                fatal = bool(place != 1 or few.sum() > 0.4 * many.sum())
+                fatal = bool(place != 1 or few.sum() > max(2, 0.4 * many.sum()))
                 return log.fault("polarity", seen, at_fault, [column, action], fatal=fatal), log
     return None
 

@@ -14,22 +14,24 @@ def check_clock(log: Log) -> Outcome:
     if not (gaps > 0).any():
         return None
     seen = (
-        "The clock shows that rows were lost before {rows} of {episodes}, first at {first}. "
-        "No fit treats a gap as one step."
+        "Rows were lost: the clock skips ahead at {rows} of {episodes}, first at {first}. "
+        "They are treated as gaps."
     )
     return log.fault("clock_gaps", seen, gaps > 0), log
 
 
 def check(log: Log) -> Outcome:
     plant, n = log.plant, log.n
-    size = np.abs(log.surprises).max(1)
+    if not plant:
+        return None
+    # Where a column sticks and slips, or is read coarsely, any step at all is a surprise.
+    lively = np.mean(log.steps[log.sample(log.follows), :n] != 0, axis=0) > 0.8
+    size = np.abs(log.surprises[:, lively]).max(1, initial=0)
     rows = np.flatnonzero(size > _SURPRISE)
     # A plant that is merely not linear errs for many rows on end.
     lone = size[rows] > 3 * np.minimum(size[rows - 1], size[(rows + 1) % len(size)])
-    if not plant or lone.sum() < 3:
+    if lone.sum() < 3:
         return None
-    if log.steps[log.sample(log.follows), :n].any(1).mean() < 0.8:
-        return None  # It sticks and slips, so that any step at all is a surprise.
     unseen = log.values[rows - 1] + plant.forecast(log.values[rows - 1])
     extra = (plant.forecast(unseen) / plant.noise)[:, :n]
     # The lost action is uncertain, and so is what it did.
@@ -48,7 +50,7 @@ def check(log: Log) -> Outcome:
     gaps = np.zeros(len(size), int)
     gaps[rows] = lost * (lone | (lone.mean() > 0.8))
     seen = (
-        "Rows were lost, though no clock shows it: the state makes several steps at once before "
+        "Rows were lost, though no clock shows it: the state makes several steps at once at "
         "{rows} of {episodes}, first at {first}."
     )
     fault = log.fault("lost_rows", seen, gaps > 0, remedy="Each is marked as a gap.")
