@@ -13,6 +13,7 @@ _PERIODS = (2 * np.pi, 360.0)
 _SLACK = 0.02  # Of a turn, by which rounding or noise may carry a value past its ends.
 _ABSURD = 0.25  # Of a turn past its ends. Such a value is left as it is, to be found as a glitch.
 _STRAY_SHARE = 0.03  # Of the rows may lie outside the turn, as glitches do.
+_SURE_WRAPS = 5  # Fewer may be chance, which is no ground for a refusal.
 _EMPTY_ARC = 0.1  # Of a turn. An angle that never enters so much of the circle can be cut there.
 
 
@@ -39,6 +40,8 @@ def find_angles(demos: Demonstrations) -> tuple[tuple[Angle, ...], list[Fault]]:
             angle = replace(angle, cut=_cut(values[_inside(values, period, low)], period))
             if action and angle.cut is None:
                 angle = _measured_from_a_state(angle, demos, angles)
+                if angle.cut is None and len(jumps) < _SURE_WRAPS:
+                    continue
             name = (demos.action_names if action else demos.state_names)[column]
             faults.append(_fault(angle, jumps, name))
             angles += [] if faults[-1].fatal else [angle]
@@ -101,6 +104,10 @@ def _turn(values: np.ndarray, rows: np.ndarray) -> tuple[float, float, np.ndarra
             inside = _inside(values, period, low)
             jumps = rows[far & inside[rows] & inside[rows - 1]]
             if inside.mean() < 1 - _STRAY_SHARE or not jumps.size or far.all():
+                continue
+            # An angle crowds up to the ends of its turn and stops. A mere tail thins out past them.
+            past = np.abs(values - low - period / 2) / period - 0.5
+            if np.sum(inside & (past > -0.1)) < 5 + 10 * np.sum(~inside & (past < _ABSURD)):
                 continue
             # Read the short way round, a wrap is a step like any other. A switch between two
             # limits is not, and it lands on the same numbers every time.

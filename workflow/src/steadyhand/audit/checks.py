@@ -80,7 +80,7 @@ def audit(demos: Demonstrations, repair: bool = True) -> Audit:
     """With `repair=False` the findings are the same, and the log is returned as it came."""
     if not isinstance(repair, bool | np.bool_):
         raise InputError(f"repair must be True or False, not {repair!r}")
-    # A glitch may be any finite number, and its square may not be.
+    # The ratio of a glitch to a tiny scale may overflow.
     with np.errstate(over="ignore", invalid="ignore"):
         log, faults = _examine(demos)
     pooled: dict[tuple, list[Fault]] = {}

@@ -8,6 +8,7 @@ import numpy as np
 
 from steadyhand.audit.finding import name_episodes
 from steadyhand.audit.log import Log, Outcome
+from steadyhand.stats.ridge import ridge
 
 _LEAST_ROWS = 10  # In an episode that is compared.
 _LEAST_RATIO = 2
@@ -87,8 +88,12 @@ def check_polarity(log: Log) -> Outcome:
     pushes = np.roll(log.steps, 1, axis=0) * known[:, None]
     responses = (log.steps[:, :n] - pushes[:, :n]) * known[:, None]
     for action in n + np.flatnonzero(log.moving[n:]):
+        # An action that the state fixes cannot show what it does by itself.
+        moves, changes = log.steps[rows, :n], log.steps[rows, action]
+        if np.sum((changes - moves @ ridge(moves, changes)) ** 2) < 0.05 * np.sum(changes**2):
+            continue
         moved = _most_related(responses[rows], pushes[rows, action])
-        watched = _most_related(log.steps[rows, :n], log.steps[rows, action])
+        watched = _most_related(moves, changes)
         pairs = [
             (moved, responses[:, moved], pushes[:, action]),
             (watched, log.steps[:, action], log.steps[:, watched]),

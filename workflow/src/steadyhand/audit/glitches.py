@@ -130,7 +130,7 @@ def _left_a_trace(log: Log, mended: Log, plant: Plant, cells: np.ndarray, column
 
 
 def _was_struck(log: Log, cells: np.ndarray, column: int) -> bool:
-    """Whether these runs begin with a lasting change in another state, as a contact's force does."""
+    """Whether these runs begin with a lasting change in another state, as an impact does."""
     starts, ends = _runs_in_episodes(log, cells[:, column])
     inside = (log.demos.step_of_row[starts] > 0) & (np.r_[log.demos.step_of_row, 0][ends] > 0)
     starts, ends, values, n = starts[inside], ends[inside], log.values, log.n

@@ -30,8 +30,8 @@ def check(log: Log) -> Outcome:
     if not long.any():
         return None
     # Now that the jitter of idle rows is known, slow work beside them can be told apart.
-    jitter = np.median(motion[cover(starts[long] + 1, ends[long], len(motion))])
-    starts, ends, leads, trails = _stretches(log, motion <= min(_STILL, 5 * jitter + _EXACT))
+    level = np.median(motion[cover(starts[long] + 1, ends[long], len(motion))])
+    starts, ends, leads, trails = _stretches(log, motion <= min(_STILL, 5 * level + _EXACT))
     lengths = ends - starts
     pauses = lengths[~leads & ~trails]
     # Someone who holds keys rests now and then, at the ends of an episode as anywhere else.
@@ -43,18 +43,12 @@ def check(log: Log) -> Outcome:
         return None
     starts, ends, leads, trails = starts[idle], ends[idle], leads[idle], trails[idle]
 
-    total = np.r_[0, np.cumsum(hand)]
-    inside = (total[ends] - total[starts + 1]) / (ends - starts - 1)
-    edge = np.where(leads, ends, starts + 1 - _EDGE_ROWS)[:, None] + np.arange(_EDGE_ROWS)
-    beside = hand[edge.clip(0, len(hand) - 1)].max(1)
-    nearest = np.where(leads, ends - _EDGE_ROWS, starts + 1)
-    fading = (total[nearest + _EDGE_ROWS] - total[nearest]) / _EDGE_ROWS > 3 * inside
-    abrupt = (beside > _CONTRAST * inside) & (beside > 2 * _STILL) & ~fading
+    jitter, abrupt = _jitter_and_abruptness(hand, starts, ends, leads)
     abrupt &= _only_jitters(log, starts, ends)
     working = ~cover(starts, ends, len(hand)) & log.follows
     if working.sum() < _LEAST_ROWS:
         return None
-    idle = np.where(leads & trails, inside < _STILL / _CONTRAST, abrupt)
+    idle = np.where(leads & trails, jitter < _STILL / _CONTRAST, abrupt)
     idle &= (leads & ~trails) | ~_has_arrived(log, working, ends - 1)
     # Once the log is known to hold idle ends, those that happen to end softly are idle too.
     for side in (leads & ~trails, trails & ~leads):
@@ -77,6 +71,19 @@ def _stretches(log: Log, still: np.ndarray) -> tuple[np.ndarray, ...]:
     return starts - 1, ends, demos.step_of_row[starts] == 1, trails
 
 
+def _jitter_and_abruptness(
+    hand: np.ndarray, starts: np.ndarray, ends: np.ndarray, leads: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The hand's mean speed in each stretch, and whether work starts or stops dead beside it."""
+    total = np.r_[0, np.cumsum(hand)]
+    inside = (total[ends] - total[starts + 1]) / (ends - starts - 1)
+    edge = np.where(leads, ends, starts + 1 - _EDGE_ROWS)[:, None] + np.arange(_EDGE_ROWS)
+    beside = hand[edge.clip(0, len(hand) - 1)].max(1)
+    nearest = np.where(leads, ends - _EDGE_ROWS, starts + 1)
+    fading = (total[nearest + _EDGE_ROWS] - total[nearest]) / _EDGE_ROWS > 3 * inside
+    return inside, (beside > _CONTRAST * inside) & (beside > 2 * _STILL) & ~fading
+
+
 def _only_jitters(log: Log, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
     """Whether the action gets nowhere in each stretch. A hand that creeps is at work."""
     actions = log.values[:, log.n :] / log.pace[log.n :]
@@ -95,13 +102,6 @@ def _has_arrived(log: Log, working: np.ndarray, rests: np.ndarray) -> np.ndarray
     spread = actions.std(0)
     on_policy = np.abs(log.values[rests, log.n :] - states[rests] @ gain) <= 0.5 * spread
     switches = (log.steps[rows, log.n :] == 0).mean(0) > 0.5
-    return (
-        on_policy
-        & (
-            switches
-            | (
-                (actions - states[rows] @ gain).std(0)
-                <= 0.2 * np.minimum(spread, log.pace[log.n :])
-            )
-        )
-    ).all(1)
+    misfit = (actions - states[rows] @ gain).std(0)
+    noiseless = switches | (misfit <= 0.2 * np.minimum(spread, log.pace[log.n :]))
+    return (on_policy & noiseless).all(1)

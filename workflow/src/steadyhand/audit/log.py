@@ -12,6 +12,7 @@ from steadyhand.audit.plant import Plant
 from steadyhand.demonstrations import Demonstrations
 
 SAMPLE_ROWS = 4096  # Models are fitted on this many rows, and then applied to all.
+_LARGEST = 1e100  # A glitch may be any finite number, and sums of squares must stay finite.
 _SIGMAS_AT_90_PERCENT = 1.645
 
 
@@ -26,7 +27,7 @@ class Log:
     def values(self) -> np.ndarray:
         """States, then actions, with no wraps in them. Stored by column, as checks read them."""
         plain = unwrap(self.demos, self.angles)
-        return np.vstack([plain.states.T, plain.actions.T]).copy().T
+        return np.hstack([plain.states, plain.actions]).T.copy().clip(-_LARGEST, _LARGEST).T
 
     @cached_property
     def source(self) -> np.ndarray:

@@ -94,9 +94,9 @@ def _start_afresh(
     carried = np.mean(pushes**2, axis=0) < 0.1 * landings.var(0)
     # A lone jump of every column at once, in a plant that is otherwise calm, needs no company.
     others = np.sort(np.abs(log.surprises).max(1))[-len(rows) - 1]
-    stark = struck.sum() > max(1, 0.6 * len(columns)) and np.abs(pushes / noise).max(
-        1
-    ).min() > 4 * max(others, 3)
-    return carried.mean() < 0.25 and evidence > (
-        -2 if periodic or (stark and len(rows) < 5) else _EVIDENCE
+    weakest = np.abs(pushes / noise).max(1).min()
+    stark = (
+        len(rows) < 5 and struck.sum() > max(1, 0.6 * len(columns)) and weakest > 4 * max(others, 3)
     )
+    needed = -2 if periodic or stark else _EVIDENCE
+    return carried.mean() < 0.25 and evidence > needed
