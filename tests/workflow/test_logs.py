@@ -57,6 +57,19 @@ def test_logs_get_a_diagnosis_a_policy_and_a_section(fresh):
     assert fresh.planned() == jobs
 
 
+def test_repairs_can_be_turned_off_for_one_data_set(fresh):
+    rows = (fresh.root / "config/example_logs.csv").read_text().splitlines()
+    (fresh.root / "twice.csv").write_text("\n".join(rows[:500] + rows[499:]))
+    entry = {"path": "twice.csv", "methods": {"two_stage": {}}}
+    fresh.configure({"logs": {"mended": entry, "raw": entry | {"repair": False}}})
+    files = [
+        f"results/datasets/{name}/policies/two_stage.safetensors" for name in ("mended", "raw")
+    ]
+    fresh.run(*files)
+    findings = [sh.load_policy(fresh.root / file).info["audit"][0] for file in files]
+    assert [finding["repaired"] for finding in findings] == [True, False]
+
+
 def test_a_bad_file_is_named_on_the_terminal(fresh):
     (fresh.root / "empty.csv").touch()
     fresh.configure({"logs": {"bad": {"path": "empty.csv", "methods": {"two_stage": {}}}}})
