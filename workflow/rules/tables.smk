@@ -1,3 +1,11 @@
+# Named here because `use rule` does not pass the mark on.
+localrules:
+    tabulate_study,
+    tabulate_method,
+    tabulate_choices,
+    tabulate,
+
+
 rule tabulate_study:
     input:
         scores=lambda wildcards: paths(
@@ -12,7 +20,6 @@ rule tabulate_study:
         f"{RESULTS}/logs/tabulate_study/{{study}}.log",
     benchmark:
         f"{RESULTS}/benchmarks/tabulate_study/{{study}}.tsv"
-    localrule: True
     conda:
         "../../envs/figures.yaml"
     resources:

@@ -111,7 +111,7 @@ def _against_noise(
     ax.set_xticks(range(len(shown)), wrapped)
     ax.set(
         xlim=(-0.5, len(shown) - 0.5),
-        xlabel="Training noise" + " (H: steps that it remembers)" * bool(sums),
+        xlabel="Training noise" + " (H: its memory)" * bool(sums),
     )
     name_failures(ax, rows, looks)
     ax.grid(False, axis="x")
