@@ -17,6 +17,7 @@ from steadyhand.training.optimisers import Adam
 BATCH = 128
 BATCHES_A_BLOCK = 32  # Gathered at once, so that neither a step's overhead nor memory grows.
 WARM_UP_STEPS = 100
+CHANGE_JITTER = 3  # Times the state's: a policy that trusts its last move only repeats it.
 SUMMARY_ROWS = 30_000  # Enough for means and deviations.
 
 # From rows and their inputs to one array of targets a row.
@@ -41,7 +42,8 @@ class Learner:
         rows = demos.rows_with_history(0)
         self.typical_rows = rows[:: -(-len(rows) // SUMMARY_ROWS)]
         self.view = View.of(demos, self.typical_rows, history)
-        self.jitter = design.jitter and design.jitter * spacing(demos, self.typical_rows)
+        jitter = design.jitter and design.jitter * spacing(demos, self.typical_rows)
+        self.jitter = jitter * np.repeat([*[CHANGE_JITTER] * (history - 1), 1], len(demos.states.T))
         widths = len(self.view.units.scale), *design.hidden, outputs
         self.stack = Stack(widths, [stream(seed, "clone weights")])
 
