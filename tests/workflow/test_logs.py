@@ -37,6 +37,7 @@ def test_logs_get_a_diagnosis_a_policy_and_a_section(fresh):
     fresh.configure({"logs": {"arm": entry | columns}})
 
     jobs = {"read_logs/arm", "diagnose_logs/arm", "fit_logs/arm/two_stage", "write_report"}
+    jobs.add("compare_logs/arm")
     assert fresh.planned() == jobs
     fresh.run()
 
@@ -46,15 +47,20 @@ def test_logs_get_a_diagnosis_a_policy_and_a_section(fresh):
     np.testing.assert_allclose(policy(demos.states), direct(demos.states), atol=1e-9)
     assert list(policy.state_names) == STATES
 
+    table = json.loads((fresh.results / "datasets/arm/comparison.json").read_text())["table"]
+    assert {row["name"] for row in table} == {"two_stage", "tuned_bc"}
+
     verdict = json.loads((fresh.results / "datasets/arm/diagnosis.json").read_text())["verdict"]
     page = Page((fresh.results / "report.html").read_text())
     assert all(text in page.text for text in (f"Verdict: {verdict}", FOLDER, ACTION, *STATES))
-    assert "script" not in page.tags and "iframe" in page.tags
+    assert "script" not in page.tags and page.tags.count("iframe") == 2
     assert not (fresh.root / "ran").exists()
 
     assert fresh.planned() == set()
     file.write_text("\n".join([header, *rows[:-1]]))  # Leaves the folder's own time as it was.
     assert fresh.planned() == jobs
+    fresh.configure({"logs": {"arm": entry | columns | {"compare": False}}})
+    assert fresh.planned() == jobs - {"compare_logs/arm"}
 
 
 def test_repairs_can_be_turned_off_for_one_data_set(fresh):

@@ -103,6 +103,15 @@ def cost_of_fitting(wildcards, input):
     return fitting(os.path.getsize(input.demonstrations) / 1e6)
 
 
+def cost_of_comparing(wildcards, input):
+    one = cost_of_fitting(wildcards, input)
+    return Cost(one.seconds * len(compared_methods(wildcards)), one.peak_mb)
+
+
+def compared_methods(wildcards):
+    return tuple(each["method"] for each in dataset_of(wildcards)["candidates"].values())
+
+
 def paths(pattern, runs, **wanted):
     """`pattern` filled in for each of the runs that has the wanted values."""
     # Sorted, so that the order of a config's keys decides nothing.
@@ -192,6 +201,7 @@ def dataset_files(name):
         "json": f"{folder}/diagnosis.json",
         "html": f"{folder}/diagnosis.html",
         "policies": sorted(policies),
+        "comparison": [f"{folder}/comparison.html"] if DATASETS[name]["candidates"] else [],
     }
 
 

@@ -68,3 +68,27 @@ rule fit_logs:
         repair=lambda wildcards: dataset_of(wildcards)["repair"],
     script:
         "../scripts/fit_logs.py"
+
+
+rule compare_logs:
+    input:
+        demonstrations=rules.read_logs.output.demonstrations,
+        code=code("compare_logs", method=compared_methods).files,
+    output:
+        json=f"{DATASET}/comparison.json",
+        html=f"{DATASET}/comparison.html",
+    log:
+        f"{RESULTS}/logs/compare_logs/{{dataset}}.log",
+    benchmark:
+        f"{RESULTS}/benchmarks/compare_logs/{{dataset}}.tsv"
+    conda:
+        "../../envs/logs.yaml"
+    resources:
+        **requested(cost_of_comparing),
+    params:
+        code=code("compare_logs", method=compared_methods).digest,
+        seed=config["seed"],
+        candidates=lambda wildcards: dataset_of(wildcards)["candidates"],
+        repair=lambda wildcards: dataset_of(wildcards)["repair"],
+    script:
+        "../scripts/compare_logs.py"

@@ -172,6 +172,7 @@ $defs:
       episode: {$ref: "#/$defs/columns"}
       by: {$ref: "#/$defs/columns"}
       repair: {type: boolean}
+      compare: {type: boolean}
       action_bounds: {$ref: "#/$defs/bounds"}
       methods: {$ref: "#/$defs/methods"}
 

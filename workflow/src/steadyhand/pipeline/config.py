@@ -147,7 +147,15 @@ def _dataset(given: Settings, key: Key, definitions: Settings) -> Settings:
         options = shared | options
         methods[name] = method_options(method, options, own_key, definitions["bounds"], set())
     columns = {role: given.get(role) for role in ("states", "actions", "episode", "by")}
-    return {"columns": columns, "methods": methods, "variants": _renamed(variants)}
+    # Each method is compared with cloning, under the options that it is fitted with.
+    candidates = {name: {"method": variants[name][0], **methods[name]} for name in sorted(methods)}
+    candidates.setdefault("tuned_bc", {"method": "tuned_bc", **shared})
+    return {
+        "columns": columns,
+        "methods": methods,
+        "variants": _renamed(variants),
+        "candidates": candidates if given.get("compare", True) else {},
+    }
 
 
 def _renamed(variants: dict[str, Variant]) -> dict[str, str]:

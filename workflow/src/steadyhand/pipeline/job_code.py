@@ -10,8 +10,8 @@ from typing import Any
 from steadyhand.pipeline.imports import dependencies
 from steadyhand.plugins import plugins
 
-# A plug-in's name, or a function from a job's wildcards to the name or to None.
-Choice = str | Callable[[Any], str | None] | None
+# A plug-in's name, or a function from a job's wildcards to the name, to several or to None.
+Choice = str | Callable[[Any], str | tuple[str, ...] | None] | None
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,9 @@ class JobCode:
 
 
 @cache
-def _plugin(package: str, name: str | None) -> list[Path]:
-    return [file for each, file in plugins(package).items() if each == name]
+def _plugin(package: str, names: str | tuple[str, ...] | None) -> list[Path]:
+    names = (names,) if isinstance(names, str) else names or ()
+    return [file for each, file in plugins(package).items() if each in names]
 
 
 @cache

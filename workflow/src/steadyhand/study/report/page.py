@@ -96,6 +96,7 @@ def _dataset(files: dict[str, Any]) -> dict[str, Any]:
     return {
         "diagnosis": json.loads(Path(files["json"]).read_bytes()),
         "page": Path(files["html"]).read_text("utf-8"),
+        "comparison": "".join(Path(page).read_text("utf-8") for page in files["comparison"]),
         "notes": load_demonstrations(files["demonstrations"]).notes,
         "policies": {path: load_policy(path) for path in files["policies"]},
     }
