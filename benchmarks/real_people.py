@@ -25,7 +25,7 @@ from steadyhand.training.optimisers import Adam
 
 STEP = 0.1  # Seconds, in the driving and the tracking logs.
 PLAIN_STEPS = 6000
-STARTS = {"pusht": 200, "door": 150}
+STARTS = {"pusht": range(1000, 1200), "door": range(1000, 1150)}  # Seeds of the simulators.
 POLICIES = {
     "following": ("plain", "default"),
     "tracking": ("plain", "default"),
@@ -170,7 +170,7 @@ def simulated(arguments, names, demos, env, starts, score):
         for seed in range(arguments.seeds):
             policy, about = fitted(name, demos, seed, width=256)
             fits.append(about)
-            runs.append([best_score(policy, env, start, score) for start in range(starts)])
+            runs.append([best_score(policy, env, start, score) for start in starts])
             print(f"{name}, seed {seed}: {np.mean(runs[-1]):.3f}, {about}", file=sys.stderr)
         scores[name] = np.mean(runs, axis=0)
         paired = name != "plain" and "plain" in scores

@@ -63,3 +63,10 @@ def test_copies_of_episodes_are_not_trained_on():
     demos = circling(0).select(np.tile(np.arange(20), 2))
     held = held_out_rows(demos, 0)
     assert len(np.unique(demos.states[~held], axis=0)) == (~held).sum() == 16 * 60
+
+
+def test_a_pause_is_drawn_a_tenth_as_often_as_a_move():
+    places = np.r_[np.arange(30.0), np.full(10, 29.0), np.arange(30.0, 60)]
+    clone = Clone(sh.Demonstrations(places, places + 1, [70]), 0, TINY, plan=4)
+    counts = np.bincount(clone._with_fewer_pauses(np.arange(70)))
+    assert (counts[10], counts[33]) == (10, 1)

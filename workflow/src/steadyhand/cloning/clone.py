@@ -16,6 +16,7 @@ Bounds = tuple[np.ndarray, np.ndarray]
 
 FOLLOWS = 0.8  # The share of its variance that a position explains, if an action is its target.
 CORNER = 0.2  # In deviations. Beyond it the robust loss grows linearly.
+LEAST_CHANCE = 0.1  # Of drawing a row in a pause, beside one in motion.
 HELD_OUT = 5  # One episode in this many.
 
 
@@ -59,7 +60,20 @@ class Clone:
             anchored = inputs @ self.anchors
             return np.stack([self.units(side - anchored) for side in sides], axis=1)
 
+        if self.plan > 1 and self.anchors.any():
+            rows = self._with_fewer_pauses(rows)
         return self.learner.descend(rows, targets, partial(_loss, robust=robust), steps, label)
+
+    def _with_fewer_pauses(self, rows: np.ndarray) -> np.ndarray:
+        """Rows repeated in proportion to how far the target is about to move, up to the median.
+
+        A person's pause ends, but a policy that pauses sees the same state again, for ever.
+        """
+        ahead = np.minimum(rows + self.plan // 2, self._last_row[rows])
+        actions = self.demos.actions / Units.standard(self.demos.actions).scale
+        moves = np.linalg.norm(actions[ahead] - actions[rows], axis=1)
+        chances = np.clip(moves / max(np.median(moves), 1e-12), LEAST_CHANCE, 1)
+        return np.repeat(rows, np.rint(chances / LEAST_CHANCE).astype(int))
 
     def policy(self, chunk: int = 1) -> Policy:
         """The policy that plays the first `chunk` actions of each plan."""

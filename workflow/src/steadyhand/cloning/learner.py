@@ -18,6 +18,7 @@ BATCH = 128
 BATCHES_A_BLOCK = 32  # Gathered at once, so that neither a step's overhead nor memory grows.
 WARM_UP_STEPS = 100
 CHANGE_JITTER = 3  # Times the state's: a policy that trusts its last move only repeats it.
+AT_REST = 0.2  # The share of rows shown with no history, so that the policy learns to set off.
 SUMMARY_ROWS = 30_000  # Enough for means and deviations.
 
 # From rows and their inputs to one array of targets a row.
@@ -59,6 +60,8 @@ class Learner:
                 drawn = self.random.choice(rows, BATCH * BATCHES_A_BLOCK)
                 inputs = self.view(self.demos, drawn)
                 wanted = targets(drawn, inputs).astype(np.float32)
+                at_rest = self.random.random(len(inputs)) < AT_REST
+                inputs[at_rest, : -len(self.demos.states.T)] = 0
                 inputs += self.jitter * self.random.standard_normal(inputs.shape, np.float32)
                 batches = np.split(inputs, BATCHES_A_BLOCK), np.split(wanted, BATCHES_A_BLOCK)
                 block.extend(zip(*batches, strict=True))

@@ -2,8 +2,7 @@
 
 The history supplies speeds that the state leaves out. A chunk, played without a fresh look, commits
 the policy to one way of doing a thing, and keeps it from merely repeating its last move. Short
-trials on four fifths of the episodes choose how long to train, and then the two lengths. The
-policy is the mean of five networks trained so.
+trials on four fifths of the episodes choose how long to train, and then the two lengths.
 """
 
 from collections.abc import Sequence
@@ -21,14 +20,16 @@ from steadyhand.comparison.identification import fit_plant
 from steadyhand.comparison.replay import Replay, sample
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
-from steadyhand.seeds import derive_seed
 from steadyhand.stats.scaling import Units
 
 HISTORIES = (1, 2, 4)
 CHUNKS = (1, 2, 4, 8, 16)
-DESIGN = Design(hidden=(128, 128, 128), rate=6e-3, decay=0.1, jitter=0.7)
-MEMBERS = 5
-PASSES = (4, 16, 80)
+SMALL = Design(hidden=(128, 128, 128), rate=6e-3, decay=0.1, jitter=0.7)
+LARGE = replace(SMALL, hidden=(256, 256, 256), rate=3e-3)
+LARGE_FROM_ROWS = 15_000
+TRIAL_PASSES = (4, 16, 64)
+# For a log in which even the longest trial learns no noise.
+LONG_PASSES = {SMALL: 150, LARGE: 200}
 TIE = 0.05  # Held-out errors that differ by less than this share count as equal.
 PASS_STEPS = (10, 200)  # The fewest and the most steps that count as one pass over the log.
 
@@ -39,7 +40,7 @@ def fit(
     *,
     history: int | None = None,  # States that the policy reads: 1, 2 or 4, from the data.
     chunk: int | None = None,  # Actions that it plays at once: 1 to 16, from the data.
-    steps: int | None = None,  # For each final network, and the most that a trial may take.
+    steps: int | None = None,  # Of the final training, and the most that a trial may take.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
     histories = HISTORIES if history is None else (whole_number("history", history),)
@@ -59,14 +60,14 @@ def _fit_one(
     bounds: Bounds | None,
 ) -> Policy:
     a_pass = int(np.clip(len(demos.states) / BATCH, *PASS_STEPS))
-    history, chunk, passes = histories[0], chunks[0], PASSES[1]
+    history, chunk, passes = histories[0], chunks[0], TRIAL_PASSES[1]
     observed, held = demos.history >= 0, held_out_rows(demos, seed)
     if (held & observed).any() and (~held & observed).any():
         unseen = sample(replace(demos, observed=held & observed).unbroken(), MOST_ROWS, seed)
 
         @cache
         def trial(history: int, passes: int) -> Clone:
-            clone = Clone(demos, seed, DESIGN, bounds, history, max(chunks))
+            clone = Clone(demos, seed, SMALL, bounds, history, max(chunks))
             length = min(passes * a_pass, steps or passes * a_pass)
             clone.descend(np.flatnonzero(observed & ~held), length, "chunked_bc trial", robust=True)
             return clone
@@ -75,33 +76,20 @@ def _fit_one(
             return _action_error(trial(history, passes).policy(median_low(chunks)), unseen)
 
         usual = median_low(histories)
-        passes = _contenders({each: misses(usual, each) for each in PASSES})[-1]
+        passes = _contenders({each: misses(usual, each) for each in TRIAL_PASSES})[-1]
         history = _contenders({each: misses(each, passes) for each in histories})[0]
         chunk = _choose_chunk(demos, unseen, trial(history, passes), chunks, seed)
 
-    members = []
-    for member in range(MEMBERS):
-        clone = Clone(demos, derive_seed(seed, member), DESIGN, bounds, history, plan=2 * chunk)
-        label = f"chunked_bc, network {member + 1} of {MEMBERS}"
-        curve = clone.descend(
-            np.flatnonzero(observed), steps or passes * a_pass, label, robust=True
-        )
-        members.append(clone.policy(chunk))
+    long = passes == TRIAL_PASSES[-1]
+    design = LARGE if long and len(demos.states) >= LARGE_FROM_ROWS else SMALL
+    clone = Clone(demos, seed, design, bounds, history, plan=2 * chunk)
+    steps = steps or (LONG_PASSES[design] if long else passes) * a_pass
+    curve = clone.descend(np.flatnonzero(observed), steps, "chunked_bc", robust=True)
     summary = f"Chunked cloning: the policy reads {history} state(s) and plays {chunk} action(s)."
     if history > 1 or chunk > 1:
         summary += " It has memory, so run it through policy.controller()."
     info = {"summary": summary, "history": history, "chunk": chunk, "learning_curve": curve}
-    return replace(_mean(members), info=info)
-
-
-def _mean(policies: Sequence[Policy]) -> Policy:
-    """One policy with these as its members. They differ only in their layers."""
-    weights, biases = (
-        tuple(map(np.concatenate, zip(*(getattr(each, name) for each in policies), strict=True)))
-        for name in ("weights", "biases")
-    )
-    skip = np.repeat(np.asarray(policies[0].skip), len(policies), axis=0)
-    return replace(policies[0], weights=weights, biases=biases, skip=skip)
+    return replace(clone.policy(chunk), info=info)
 
 
 def _choose_chunk(
