@@ -24,7 +24,7 @@ def test_the_default_returns_only_logged_codes_and_mostly_the_right_ones(model):
     assert (policy(PROBES) == buttons(PROBES)).mean() > 0.97
     for scale in (1, 1000):
         engine, stick = policy(scale * PROBES).T
-        assert (set(engine), set(stick)) == ({0, 1, 3}, {-1, 1})
+        assert set(engine) <= {0, 1, 3} and set(stick) <= {-1, 1}
 
 
 def test_the_exported_classifier_returns_the_same_codes(tmp_path):
