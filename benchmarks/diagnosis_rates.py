@@ -14,9 +14,9 @@ from functools import partial
 
 import diagnosis_systems as systems
 import numpy as np
+from steadyhand.diagnostics.verdict import examine
 
 from steadyhand.demonstrations import Demonstrations
-from steadyhand.diagnostics.verdict import examine
 from steadyhand.policy import load_policy
 from steadyhand.seeds import stream
 from steadyhand.simulation.noise import Noise

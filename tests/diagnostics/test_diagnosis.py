@@ -10,12 +10,12 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from scipy.signal import lfilter
-
-import steadyhand as sh
 from steadyhand.diagnostics.cloning import clone
 from steadyhand.diagnostics.ridge import fit_ridge
 from steadyhand.diagnostics.signs import autocorrelation
 from steadyhand.diagnostics.verdict import examine
+
+import steadyhand as sh
 from steadyhand.simulation.noise import Noise
 
 WHITE = Noise.from_config({"std": 0.7})

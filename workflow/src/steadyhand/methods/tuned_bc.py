@@ -1,18 +1,32 @@
-"""Cloning with everything that `whitened_bc` has except its model of the noise's memory.
+"""Cloning with everything that `whitened_bc` has except its model of the operator.
 
 It minimises `½ tr(C⁻¹ RᵀR) + ½ N log det C` plus a weight penalty, for residuals `R` and noise
 covariance `C`, with the same networks and search. Where a direction of the actions holds almost no
-noise, both methods discount the smooth misfit that is left there. So this is the control that shows
-how much of a gain owes nothing to the noise's memory.
+noise, both methods lean on it. So this is the control that shows how much of a gain owes nothing
+to the noise's memory.
+
+Small, penalised networks smooth away the fine moves of a robot's task. So a log that is wide or
+commands positions gets one wide network instead, if its state omits speeds or that fits better.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
+import numpy as np
+
+from steadyhand.cloning.clone import Clone
+from steadyhand.cloning.wide import DESIGN, WideClone
 from steadyhand.demonstrations import Demonstrations
-from steadyhand.ensemble.estimator import estimate
-from steadyhand.ensemble.folds import Bounds
+from steadyhand.operator.estimator import Estimator, Settings
+from steadyhand.operator.record import Bounds
+from steadyhand.operator.surprises import MOMENTUM
 from steadyhand.policy import Policy
+from steadyhand.stats.episodes import shuffled_order
+from steadyhand.training.loop import one_thread
+
+WIDE_COLUMNS = 32  # Of states and actions together.
+MANY_ROWS = 10_000  # Enough for a wide network to pay on position targets.
 
 
 def fit(
@@ -24,9 +38,39 @@ def fit(
     hidden: int | None = None,  # Units in each of two layers: 48, or 64 for wide or large data.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
-    return [
-        estimate(
-            demos, seed, white=True, model=model, steps=steps, hidden=hidden, bounds=action_bounds
-        )
-        for demos, seed in zip(datasets, seeds, strict=True)
-    ]
+    settings = Settings(model, steps, hidden, action_bounds)
+    with one_thread():
+        return [clone(demos, seed, settings) for demos, seed in zip(datasets, seeds, strict=True)]
+
+
+def clone(demos: Demonstrations, seed: int, settings: Settings) -> Policy:
+    estimator = Estimator(demos, seed, settings, plain=True)
+    if suits_a_wide_network(demos, estimator):
+        ordered = demos.select(shuffled_order(demos, seed))
+        wide = WideClone(ordered, seed, settings.bounds, settings.steps)
+        if omits_speeds(estimator) or wide.error < _held_out_error(estimator):
+            policy = wide.finish()
+            return replace(
+                policy, info=estimator.report(estimator.clone) | {"model": "mlp"} | policy.info
+            )
+    return estimator.finish()
+
+
+def suits_a_wide_network(demos: Demonstrations, estimator: Estimator) -> bool:
+    if estimator.bends is None or estimator.settings.hidden:
+        return False
+    if demos.states.shape[1] + demos.actions.shape[1] > WIDE_COLUMNS:
+        return True
+    return len(demos.states) >= MANY_ROWS and bool(
+        Clone(demos, estimator.seed, DESIGN).anchors.any()
+    )
+
+
+def omits_speeds(estimator: Estimator) -> bool:
+    return estimator.record.forecast(estimator.seed).momentum > MOMENTUM
+
+
+def _held_out_error(estimator: Estimator) -> float:
+    rows = estimator.scored
+    residuals = estimator.white.residuals(rows, estimator.settled.outputs)
+    return float(np.mean(residuals**2 / (rows.actions.var(0) + 1e-12)))

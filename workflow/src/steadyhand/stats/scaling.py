@@ -39,3 +39,7 @@ class Units:
     def __call__(self, values: np.ndarray) -> np.ndarray:
         scaled = (values - self.offset) / self.scale
         return (scaled if self.mixing is None else scaled @ self.mixing).astype(np.float32)
+
+    def undo(self, scaled: np.ndarray) -> np.ndarray:
+        """Back to the data's units, for units with no mixing."""
+        return scaled * self.scale + self.offset

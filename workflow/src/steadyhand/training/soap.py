@@ -3,9 +3,9 @@
 Whitening makes the loss ill-conditioned, which slows plain Adam far more than it slows this.
 """
 
-import numpy as np
+from collections.abc import Sequence
 
-from steadyhand.training.kernels.stack import Stack
+import numpy as np
 
 MOMENTUM = 0.93
 SQUARES_KEPT = 0.95
@@ -15,15 +15,13 @@ _EARLY_BASES = (3, 6, 11)  # The first few gradients span few directions.
 
 
 class Soap:
-    def __init__(self, stack: Stack) -> None:
-        matrices = zip(
-            stack.matrices(stack.parameters), stack.matrices(stack.gradients), strict=True
-        )
-        self._layers = [_Layer(values, gradients) for values, gradients in matrices]
+    def __init__(self, values: Sequence[np.ndarray], gradients: Sequence[np.ndarray]) -> None:
+        """One (members, inputs, outputs) view for each layer."""
+        self._layers = [_Layer(*pair) for pair in zip(values, gradients, strict=True)]
         self._steps = 0
 
     def step(self, rate: float) -> None:
-        """Move the parameters against the stack's gradients."""
+        """Move the parameters against their gradients."""
         self._steps += 1
         renew = self._steps % STEPS_BETWEEN_BASES == 1 or self._steps in _EARLY_BASES
         unbias = (1 - SQUARES_KEPT**self._steps) ** 0.5 / (1 - MOMENTUM**self._steps)

@@ -1,1 +1,0 @@
-"""The likelihood of logged actions under noise that is correlated over time."""
