@@ -150,10 +150,14 @@ def _judge(fit: Fit, cloning_residuals: np.ndarray) -> list[Sign]:
         "offset_share": float(slow / (slow + covariance[0] - lasting)),
         "innovation": float(np.mean(draws**2) / (np.mean(residuals**2) + 1e-24)),
         "steadiness": checks.steadiness(draws),
+        "freshness": float(checks.freshness(rows, residuals)[0]),
         "momentum": forecast.momentum,
         "echo": checks.echo(rows, track.actions, residuals),
         "push_p": checks.push_p(fit),
     }
+    # Noise that holds each draw for a while comes in bursts too, but is large and fresh.
+    doubtful = values["freshness"] < 2 * RECURRING or values["innovation"] < SMALL / 2
+    bursts = values["steadiness"] < BURSTS and doubtful
     remembers = values["memory"] > MATERIAL
     tests = {
         Finding.STEADY: lambda: _steady(rows, residuals)[0],
@@ -161,7 +165,7 @@ def _judge(fit: Fit, cloning_residuals: np.ndarray) -> list[Sign]:
         Finding.MISSING_SPEED: lambda: (
             forecast.momentum > MOMENTUM and checks.gain_from_speed(fit) > 0
         ),
-        Finding.UNCLEAR: lambda: values["steadiness"] < BURSTS and (remembers or shared > MATERIAL),
+        Finding.UNCLEAR: lambda: bursts and (remembers or shared > MATERIAL),
         Finding.ECHO: lambda: values["echo"] < ECHOED,
         Finding.CONFOUNDING: lambda: (remembers and values["push_p"] < LEVEL) or shared > MATERIAL,
         Finding.EPISODE_OFFSETS: lambda: values["offset_share"] > MATERIAL,

@@ -63,7 +63,7 @@ def identify(
     if linear.shape[1] > _MOST_LINEAR + 1:
         leading = np.linalg.eigh(record.states.T @ record.states)[1][:, -_MOST_LINEAR:]
         linear = np.c_[record.states @ leading, linear[:, -1]]
-    curved = [bends(record.states)] if bends and depth > Depth.TERMS else []
+    curved = [bends(record.states)] if bends and depth else []
 
     channels: list[Channel] = []
     fits, searches = {}, {}

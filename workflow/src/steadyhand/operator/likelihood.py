@@ -9,7 +9,7 @@ from steadyhand.operator.channel import Channel
 from steadyhand.operator.reaction import react, react_transposed
 from steadyhand.operator.record import Record
 from steadyhand.operator.spread import episode_losses
-from steadyhand.operator.surprises import lagged
+from steadyhand.operator.surprises import lagged, unforeseen_size
 from steadyhand.operator.wobble import wobble_process
 from steadyhand.stats.kalman import EXACT, MISSING, Filtered, recur, run_filter
 
@@ -44,6 +44,12 @@ class Track:
         return self.record.each_run(
             self.record.counted * (self.record.kinds[:, self.column] != MISSING)
         )
+
+    @cached_property
+    def unforeseen(self) -> float:
+        """The deviation of what a linear forecast from earlier rows leaves of the action."""
+        record = self.record
+        return unforeseen_size(np.c_[record.states, record.actions], self.actions, record.history)
 
     def causes(self, channel: Channel, weights: np.ndarray | None = None) -> np.ndarray:
         """What each lagged surprise adds to the wobble or, given weights, their sum."""

@@ -24,6 +24,10 @@ _PENALTIES = 10.0 ** np.array(
 _FREE = 1e-6  # The penalty on the rest.
 _NUDGE = 1e-5  # For forward differences.
 _LONGEST_STEP = 2.0
+# Surprises come from a fitted forecast. Where they reveal the whole draw, what is left is that
+# forecast's error, which must not be modelled. So a draw counts as at least this share of
+# what earlier rows leave of the action.
+_UNREVEALED = 0.3
 # A lag averages a noisy sensor's readings, which predicts about as well as the surprises do.
 # They follow the sensor only to first order, so there a lag must gain this much more in each row.
 _LAG_UNDER_BLUR = 0.008
@@ -126,6 +130,8 @@ class Fit:
             position, (curvature, slopes) = best.channel.coordinates(), best._linearised()
             ridge = np.diag(curvature) * 0.01 + 10.0
             slope = slopes.sum(1)
+            if best.channel.std <= best._least_std and slope[0] > 0:
+                curvature[0, 0] += 1e12  # Holds the first coordinate, the size, on its floor.
             while damping < 1e4:
                 move = solve_ridge(curvature, -slope, damping * ridge)
                 if -slope @ move < max(enough, (best.loss - aim) / iterations):
@@ -164,6 +170,11 @@ class Fit:
     def _normal(self) -> "_Normal":
         return _Normal(self)
 
+    @property
+    def _least_std(self) -> float:
+        unforeseen = self.problem.track.unforeseen if self.channel.cause else 0.0
+        return max(_UNREVEALED * unforeseen, LEAST_STD)
+
     def _rescaled(self) -> "Fit":
         """One step of expectation-maximisation for the size of the noise, and its unevenness."""
         found, track, channel = self.likelihood, self.problem.track, self.channel
@@ -173,12 +184,13 @@ class Fit:
             weights @ (filtered.z * filtered.pull)[0] + track.rows_of_runs.sum() - track.exact.sum()
         )
         ratio = squares / max(track.rows_of_runs.sum(), 1)
-        channel = replace(channel, std=max(channel.std * float(np.sqrt(max(ratio, 0))), LEAST_STD))
+        std = channel.std * float(np.sqrt(max(ratio, 0)))
+        channel = replace(channel, std=max(std, self._least_std))
         if channel.unevenness:
-            losses = episode_losses(found.misfits / ratio, track.rows_of_runs, UNEVENNESS[:, None])[
-                0
-            ]
-            channel = replace(channel, unevenness=float(UNEVENNESS[losses.sum(1).argmin()]))
+            losses = episode_losses(found.misfits / ratio, track.rows_of_runs, UNEVENNESS[:, None])[0]
+            best = float(UNEVENNESS[losses.sum(1).argmin()])
+            # Quiet episodes would be a way round the floor.
+            channel = replace(channel, unevenness=best * (std > self._least_std))
         return replace(self, channel=channel)
 
     def _linearised(self) -> tuple[np.ndarray, np.ndarray]:

@@ -97,7 +97,9 @@ class StructureSearch:
             (each.delay, each.lag) for each in (bare, self.best.channel)
         ):
             self._scan_moving_averages(replace(bare, delay=delay, lag=lag))
-        if "cause_lags" in self.parts:
+        if self.best.channel.cause:
+            self._scan_moving_averages(replace(bare, cause_lags=1, cause_draws=True))
+        elif "cause_lags" in self.parts:
             parent = self._best_where(lambda channel: bool(channel.arma.ma) and not channel.arma.ar)
             if parent.score < self.best.score + _FAR * len(self.record):
                 self._try(
@@ -161,7 +163,9 @@ class StructureSearch:
         for q in _MA_ORDERS:
             fading = Arma((), tuple(0.5 ** (np.arange(1, q + 1) / q)), 0.7)
             fit = self._try(self.first, replace(start, arma=fading))
-            if before - fit.score <= max(fit.score - self.best.score, 0) and q > _MA_ORDERS[1]:
+            # A moving sum that is too short can trail an autoregression by far.
+            needed = max(fit.score - self.best.score, 0) * (q >= _MA_ORDERS[-2])
+            if before - fit.score <= needed and q > _MA_ORDERS[1]:
                 break
             before = fit.score
 

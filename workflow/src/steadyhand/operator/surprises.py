@@ -107,6 +107,14 @@ def lagged(values: np.ndarray, history: np.ndarray, lags: range) -> np.ndarray:
     return np.hstack([np.roll(values, lag, 0) * (history[:, None] >= lag) for lag in lags])
 
 
+def unforeseen_size(known: np.ndarray, series: np.ndarray, history: np.ndarray) -> float:
+    """The deviation of what earlier rows of `known` leave of `series`, by least squares."""
+    rows = history >= min(LOOK_BACK, history.max())
+    earlier = lagged(known[:, -_MOST_COLUMNS:], history, range(1, LOOK_BACK + 1))[rows]
+    design = np.c_[earlier, np.ones(len(earlier))]
+    return float(np.std(series[rows] - design @ ridge(design, series[rows], 1e-6)))
+
+
 def _moves(states: np.ndarray) -> np.ndarray:
     return np.diff(states.astype(np.float64), axis=0, prepend=0)
 
