@@ -144,7 +144,7 @@ class Estimator:
     def finish(self) -> Policy:
         """Networks trained on every episode or, if it does as well, a linear policy."""
         stage, search = self.settled, self.search
-        if search and stage.checkpoint and self._curves(stage):
+        if search and stage.checkpoint and self._curves(search, stage.checkpoint, stage.found):
             steps = self.steps
             if stage.gain < _CONVERGED and len(search.batches) == 1:
                 steps = -(-steps // 3)
@@ -226,19 +226,15 @@ class Estimator:
         )
         return Stage(found, outputs, checkpoint)
 
-    def _curves(self, stage: Stage) -> bool:
-        """Whether anything beyond a linear policy has shown promise, even the networks' guess."""
-        fits = list(stage.found.fits.values())
-        if len(fits) < len(stage.found.operator.channels) or not self.bends:
+    def _curves(self, search: Search, checkpoint: Checkpoint, found: Identified) -> bool:
+        """Whether anything beyond a linear policy shows promise: the networks, or the bends."""
+        operator = found.operator
+        if len(found.fits) < len(operator.channels) or len(self.record) > SEARCH_ROWS:
             return True
-        straight = (
-            replace(fit.problem, features=fit.problem.features[:, : fit.problem.free])
-            for fit in fits
-        )
-        gains = (
-            p.start(fit.channel).score - fit.score for p, fit in zip(straight, fits, strict=True)
-        )
-        return len(self.record) > SEARCH_ROWS or sum(gains) > DECISIVE / 4
+        if search.score(checkpoint, operator) < self._linear_score(operator) + DECISIVE:
+            return True
+        straight = self._linear_fits(self.scored, operator)
+        return sum(straight[j].score - fit.score for j, fit in found.fits.items()) > DECISIVE
 
     def _linear_score(self, operator: Operator) -> float:
         """The linear policy's held-out loss, under the operator that the networks are scored by."""

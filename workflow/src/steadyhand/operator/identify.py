@@ -23,7 +23,6 @@ _MOST_TRUST = 0.3
 _SLOWEST_ERROR = 0.9  # A slower filter would stop the loss from seeing a constant error.
 _SEARCHED = 3  # Axes. The quieter ones take the structure of the loudest.
 _MOST_LINEAR = 32  # Directions of a wide state along which the intent may change.
-_GUESS_WEIGHT = 3.0  # The guess is a feature too, under a looser prior than the bends.
 
 
 class Depth(IntEnum):
@@ -81,8 +80,8 @@ def identify(
                 std *= float(np.clip((1 - memory) / (1 + memory), _MOST_TRUST, 1))
             channels.append(replace(channel, std=std))
             continue
-        features = np.column_stack([linear, *([_GUESS_WEIGHT * meant] if bends else []), *curved])
-        problem = Regression(track, features, linear.shape[1])
+        free = np.c_[linear, meant] if bends else linear
+        problem = Regression(track, np.hstack([free, *curved]), free.shape[1])
         start = previous.channels[likeness[j].argmax()]
         alone = j == 0 or np.count_nonzero(axis) == np.count_nonzero(axes[:, 0]) == 1
         if j and depth == Depth.SURVEY and not (alone and j < _SEARCHED):
