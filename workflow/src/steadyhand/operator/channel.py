@@ -22,6 +22,7 @@ class Structure(NamedTuple):
     effort: bool
     offset: bool
     unevenness: bool
+    variety: bool
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,10 +41,11 @@ class Channel:
     effort: float = 0.0
     offset: float = 0.0
     unevenness: float = 0.0
+    variety: float = 0.0
 
     @property
     def structure(self) -> Structure:
-        spread = self.effort > 0, self.offset > 0, self.unevenness > 0
+        spread = self.effort > 0, self.offset > 0, self.unevenness > 0, self.variety > 0
         return Structure(
             self.delay, self.lag > 0, self.arma.order, self.cause_lags, self.cause_draws, *spread
         )
@@ -51,12 +53,20 @@ class Channel:
     @property
     def terms(self) -> int:
         """What the parts cost. Held-out runs already charge for each weight of a cause."""
-        switches = self.delay, self.lag, self.effort, self.offset, self.unevenness, self.cause_lags
-        return sum(map(bool, switches)) + self.cause_lags + len(self.arma.coordinates())
+        switches = self.delay, self.lag, self.effort, self.offset, self.unevenness, self.variety
+        return (
+            sum(map(bool, (*switches, self.cause_lags)))
+            + self.cause_lags
+            + len(self.arma.coordinates())
+        )
 
     def _positive(self) -> list[str]:
         on = {"std": 1, "startup": self.delay or self.lag, "blind": self.cause_lags}
-        return [name for name in (*on, "effort", "offset") if on.get(name, getattr(self, name))]
+        return [
+            name
+            for name in (*on, "effort", "offset", "variety")
+            if on.get(name, getattr(self, name))
+        ]
 
     def coordinates(self) -> np.ndarray:
         """The terms that are found by descent, as numbers that may take any value."""

@@ -1,6 +1,6 @@
 """The likelihood of the logged actions along one axis of the action space, given the intent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,9 @@ from steadyhand.operator.reaction import react, react_transposed
 from steadyhand.operator.record import Record
 from steadyhand.operator.spread import episode_losses
 from steadyhand.operator.surprises import lagged, unforeseen_size
+from steadyhand.operator.variety import OwnPoles
 from steadyhand.operator.wobble import wobble_process
+from steadyhand.stats.arma import Arma
 from steadyhand.stats.kalman import EXACT, MISSING, Filtered, recur, run_filter
 
 
@@ -78,12 +80,19 @@ class Likelihood:
         series = self.residuals / self.scale
         if channel.cause:
             series -= track.causes(channel, np.array(channel.cause)).T / channel.std
+        self._own = OwnPoles(series, record, channel) if channel.variety else None
+        if self._own:
+            series, channel = self._own.remove(series), replace(channel, arma=Arma())
         process = wobble_process(channel)
         self.filtered: Filtered = run_filter(series, process, record.layout(track.column))
 
     @cached_property
     def log_std(self) -> np.ndarray:
-        return (self.filtered.log_std + np.log(self.scale)) * self.track.exact
+        """Each row's loss beyond its misfit."""
+        logs = (self.filtered.log_std + np.log(self.scale)) * self.track.exact
+        if self._own:
+            logs[:, self.track.record.starts] += self._own.cost
+        return logs
 
     @cached_property
     def misfits(self) -> np.ndarray:
@@ -105,8 +114,18 @@ class Likelihood:
         of_runs = episode_losses(self.misfits, self.track.rows_of_runs, self.channel.unevenness)[1]
         return record.counted * record.each_row(of_runs)
 
+    def whiten(self, columns: np.ndarray) -> np.ndarray:
+        """How the first intent's `z` moves with its scaled residuals, along each column."""
+        return self.filtered.whiten(self._own.remove(columns.T).T if self._own else columns)
+
     def slopes(self) -> np.ndarray:
-        """Of the loss in the intent, (rows, intents). The noise's size is taken as given."""
-        in_hand = -self.filtered.transposed(self.filtered.pull * self.weights) / self.scale
-        channel = self.channel
-        return react_transposed(in_hand.T, self.track.record.steps, channel.delay, channel.lag)
+        """Of the loss in the intent, (rows, intents)."""
+        track, channel = self.track, self.channel
+        in_series = self.filtered.transposed(self.filtered.pull * self.weights)
+        if self._own:
+            in_series = self._own.remove_transposed(in_series)
+        in_hand = -in_series / self.scale
+        if channel.effort:
+            growth = channel.std * channel.effort * np.sign(self.hand - track.rest) / self.scale
+            in_hand += growth * (track.exact + in_hand * self.residuals)
+        return react_transposed(in_hand.T, track.record.steps, channel.delay, channel.lag)

@@ -80,6 +80,7 @@ def describe(record: Record, operator: Operator, outputs: np.ndarray) -> dict[st
         "saturated": np.isin(record.kinds[seen], (ABOVE, BELOW)).mean(0).tolist(),
         "effort": (np.array([channel.effort for channel in own]) / scale).tolist(),
         "unevenness": float(np.sqrt(lead.unevenness / 2)),
+        "variety": lead.variety,
         "offset_std": (np.sqrt(offsets) * scale).tolist(),
         "held": np.mean(record.kinds[seen] == MISSING, 0).tolist(),
         "lost": float(1 - seen.mean()),

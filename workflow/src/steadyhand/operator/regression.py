@@ -187,7 +187,9 @@ class Fit:
         std = channel.std * float(np.sqrt(max(ratio, 0)))
         channel = replace(channel, std=max(std, self._least_std))
         if channel.unevenness:
-            losses = episode_losses(found.misfits / ratio, track.rows_of_runs, UNEVENNESS[:, None])[0]
+            losses = episode_losses(found.misfits / ratio, track.rows_of_runs, UNEVENNESS[:, None])[
+                0
+            ]
             best = float(UNEVENNESS[losses.sum(1).argmin()])
             # Quiet episodes would be a way round the floor.
             channel = replace(channel, unevenness=best * (std > self._least_std))
@@ -222,7 +224,7 @@ class _Normal:
             columns = columns * (channel.std / np.transpose(found.scale))
         if channel.cause:
             columns = np.hstack([columns, track.causes(channel)])
-        self._whitened = found.filtered.whiten(columns)
+        self._whitened = found.whiten(columns)
         self._folds = track.record.folds
         self._read(fit)
         weighted = (

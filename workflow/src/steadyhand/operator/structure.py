@@ -30,8 +30,16 @@ _ROUGHLY = 0.5  # A gain in log likelihood too small to chase while structures a
 _HOPELESS = 8.0  # Charges by which a basin may trail the best, and still be searched.
 _DISTINCT = 0.3  # Two intents this far apart, in the action's deviations, are two answers.
 # Each part's value when it is first switched on. Zero switches it off.
-PARTS = {"delay": 1, "lag": 0.4, "cause_lags": 2, "effort": 0.5, "offset": 1.0, "unevenness": 0.1}
-_SPREAD = ("effort", "offset", "unevenness")  # These seldom decide between basins.
+PARTS = {
+    "delay": 1,
+    "lag": 0.4,
+    "cause_lags": 2,
+    "effort": 0.5,
+    "offset": 1.0,
+    "unevenness": 0.1,
+    "variety": 0.2,
+}
+_SPREAD = ("effort", "offset", "unevenness", "variety")  # These seldom decide between basins.
 
 
 @dataclass(frozen=True)
@@ -58,6 +66,7 @@ class StructureSearch:
 
     def __init__(self, problem: Regression, start: Channel, parts: Iterable[str]) -> None:
         self.record = problem.track.record
+        self._gaps = bool(self.record.kinds[:, problem.track.column].any())
         self.slots = self.record.layout(problem.track.column).slots
         self.parts = [part for part in parts if part != "cause_lags" or self.record.surprises.size]
         self.first = problem.start(start).descend(_ROUGHLY).scored()
@@ -75,12 +84,17 @@ class StructureSearch:
         starts = [replace(bare, arma=Arma((pole,), inherited=0.7)) for pole in _POLES]
         for start in starts:
             self._try(self.first, start)
+        if "variety" in self.parts:
+            self._try(
+                self.first,
+                replace(starts[1], variety=PARTS["variety"], unevenness=PARTS["unevenness"]),
+            )
         if "cause_lags" in self.parts:
             windy = replace(bare, arma=Arma((1.7, -0.72), (-0.85,), 0.7))  # Two memories, summed.
             for start, lags in ((starts[0], 5), (starts[1], 2), (windy, 3)):
                 self._try(self.first, replace(start, cause_lags=lags))
         smooth = self._best_where(
-            lambda channel: channel.arma.order == (1, 0) and not channel.cause
+            lambda channel: channel.arma.order == (1, 0) and not (channel.cause or channel.variety)
         )
         for _ in range(1, MAX_AR_ORDER):  # A short filter on smooth noise would hide any delay.
             ar = (*smooth.channel.arma.ar, 0.0)
@@ -223,6 +237,10 @@ class StructureSearch:
 
     def _allowed(self, channel: Channel) -> bool:
         p, q = channel.arma.order
+        if channel.variety and (
+            (p, q) != (1, 0) or channel.cause_lags or channel.offset or self._gaps
+        ):
+            return False
         reach = max(p, q, channel.cause_lags, channel.delay, channel.lag > 0, channel.offset > 0)
         rows = int(np.count_nonzero(self.record.steps >= 2 * reach - 1))
         terms = channel.terms + (
