@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from steadyhand.diagnostics.diagnosis import diagnose
     from steadyhand.errors import InputError
     from steadyhand.fitting import fit, fit_many
+    from steadyhand.operator.loss import operator_loss
     from steadyhand.policy import Policy, load_policy
     from steadyhand.readers.dispatch import read
 
@@ -22,6 +23,7 @@ _HOMES = {
     "fit": "fitting",
     "fit_many": "fitting",
     "load_policy": "policy",
+    "operator_loss": "operator.loss",
     "read": "readers.dispatch",
 }
 __all__ = list(_HOMES)

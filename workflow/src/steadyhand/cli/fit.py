@@ -10,6 +10,8 @@ from steadyhand.files.atomic import POLICY
 from steadyhand.files.tensors import plain_json
 from steadyhand.fitting import fit
 
+_BULKY = ("learning_curve", "likelihood")
+
 
 def run(arguments: Namespace) -> None:
     output = checked_output(arguments.output, arguments.logs, kind=POLICY)
@@ -26,7 +28,7 @@ def run(arguments: Namespace) -> None:
             "states": demos.state_names,
             "actions": demos.action_names,
             "notes": demos.notes,
-            **{key: value for key, value in policy.info.items() if key != "learning_curve"},
+            **{key: value for key, value in policy.info.items() if key not in _BULKY},
         }
         # JSON has no NaN or infinity, so they become null.
         say(json.dumps(json.loads(plain_json(result), parse_constant=lambda _: None), indent=2))

@@ -12,12 +12,14 @@ import numpy as np
 from steadyhand.checks import whole_number
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.channel import Channel
+from steadyhand.operator.holds import usual_stride
 from steadyhand.operator.identify import Depth, Identified, identify
 from steadyhand.operator.likelihood import Track
 from steadyhand.operator.model import Operator
 from steadyhand.operator.portrait import describe
 from steadyhand.operator.record import Bounds, Record, make_record
 from steadyhand.operator.regression import LEAST_STD, Fit, Regression
+from steadyhand.operator.stored import Stored
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.stats.features import Bends
@@ -73,7 +75,7 @@ class Estimator:
 
     def __init__(self, demos: Demonstrations, seed: int, settings: Settings, plain: bool) -> None:
         self.seed, self.settings, self.plain = seed, settings, plain
-        self.episode_lengths = demos.lengths
+        self.episode_lengths, self.stride = demos.lengths, usual_stride(demos)
         self.rival: Channel | None = None  # Of a distinct intent that fits about as well.
         self.record = record = make_record(demos, settings.bounds, seed, plain)
         self.scored = record.sample(SCORED_ROWS)
@@ -173,6 +175,8 @@ class Estimator:
         outputs, operator = stage.outputs[: len(rows)], stage.found.operator
         found = describe(rows, operator, outputs)
         info = {"summary": f"The policy is {shape}.", "operator": found, "noise": found["wobble"]}
+        if not self.plain:
+            info["likelihood"] = Stored.of(operator, self.record, self.stride).to_plain()
         if self.rival:
             other = replace(operator, channels=(self.rival, *operator.channels[1:]))
             info["rival_noise"] = describe(rows, other, outputs)["wobble"]

@@ -29,7 +29,18 @@ def find_holds(actions: np.ndarray, steps: np.ndarray) -> np.ndarray:
     return held
 
 
-def fill_gaps(demos: Demonstrations) -> tuple[Demonstrations, np.ndarray]:
+def usual_stride(demos: Demonstrations) -> int:
+    """Where only every few rows were observed, the log is one of longer steps."""
+    if demos.ticks is None and demos.observed is None:
+        return 1
+    rows = demos.rows_with_history(0)
+    jumps = np.diff(demos.tick_of_row[rows])[np.diff(demos.episode_of_row[rows]) == 0]
+    return int(np.median(jumps)) if len(jumps) else 1
+
+
+def fill_gaps(
+    demos: Demonstrations, stride: int | None = None
+) -> tuple[Demonstrations, np.ndarray]:
     """A row for every step, and whether each episode of the result resumes after a long gap.
 
     Lost and unobserved rows get values between their neighbours', which only a delay or lag reads.
@@ -39,8 +50,7 @@ def fill_gaps(demos: Demonstrations) -> tuple[Demonstrations, np.ndarray]:
     rows = demos.rows_with_history(0)
     fresh = np.diff(demos.episode_of_row[rows], prepend=-1) > 0
     jump = np.diff(demos.tick_of_row[rows], prepend=0)
-    # Where only every few rows were observed, the log is one of longer steps.
-    stride = int(np.median(jump[~fresh])) if not fresh.all() else 1
+    stride = stride or usual_stride(demos)
     jump = np.maximum(np.rint(jump / stride), 1).astype(np.int64)
     begins = fresh | (jump > LONGEST_GAP)
     place = np.cumsum(np.where(begins, 1, jump)) - 1

@@ -37,6 +37,7 @@ class Frame:
     holds: np.ndarray  # (m,): whether exact repeats in the column are held actions.
     step_seconds: float | None
     forecast: Forecast | None = None
+    unscored: int | None = None  # Rows after each gap. None leaves it to each record.
 
     @property
     def plain(self) -> bool:
@@ -95,12 +96,18 @@ class Record:
         return self.each_row((self.first_run + np.arange(len(self.lengths))) % FOLDS)
 
     @cached_property
+    def unscored(self) -> int:
+        """The rows after each gap that are skipped. A bias beats having no rows."""
+        if self.frame.unscored is not None:
+            return self.frame.unscored
+        after_gap = self.history < np.minimum(_AFTER_GAP, self.steps)
+        return 0 if np.mean(after_gap[self.history >= 0]) > _MOST_SKIPPED else _AFTER_GAP
+
+    @cached_property
     def counted(self) -> np.ndarray:
         """One for the rows that are scored, zero for those that only warm the filter up."""
         warm_up = np.minimum(_WARM_UP, self.lengths // 4) * self.resumed
-        after_gap = (self.history < _AFTER_GAP) & (self.history < self.steps)
-        if np.mean(after_gap[self.history >= 0]) > _MOST_SKIPPED:  # A bias beats having no rows.
-            after_gap = self.history < 0
+        after_gap = self.history < np.minimum(self.unscored, self.steps)
         return 1.0 * (self.frame.plain | ((self.steps >= self.each_row(warm_up)) & ~after_gap))
 
     @cached_property
