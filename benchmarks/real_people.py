@@ -25,7 +25,7 @@ from steadyhand.training.optimisers import Adam
 
 STEP = 0.1  # Seconds, in the driving and the tracking logs.
 PLAIN_STEPS = 6000
-STARTS = {"pusht": range(1000, 1200), "door": range(1000, 1150)}  # Seeds of the simulators.
+STARTS = {"pusht": range(2000, 2200), "door": range(2000, 2150)}  # Seeds of the simulators.
 POLICIES = {
     "following": ("plain", "default"),
     "tracking": ("plain", "default"),

@@ -8,7 +8,7 @@ trials on four fifths of the episodes choose how long to train, and then the two
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
-from statistics import median_low
+from statistics import median_high
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from steadyhand.policy import Policy
 from steadyhand.stats.scaling import Units
 
 HISTORIES = (1, 2, 4)
-CHUNKS = (1, 2, 4, 8, 16)
+CHUNKS = (1, 2, 4, 8)  # Replay would favour longer ones, as it cannot see a missed contact.
 SMALL = Design(hidden=(128, 128, 128), rate=6e-3, decay=0.1, jitter=0.7)
 LARGE = replace(SMALL, hidden=(256, 256, 256), rate=3e-3)
 LARGE_FROM_ROWS = 15_000
@@ -39,7 +39,7 @@ def fit(
     seeds: Sequence[int],
     *,
     history: int | None = None,  # States that the policy reads: 1, 2 or 4, from the data.
-    chunk: int | None = None,  # Actions that it plays at once: 1 to 16, from the data.
+    chunk: int | None = None,  # Actions that it plays at once: 1 to 8, from the data.
     steps: int | None = None,  # Of the final training, and the most that a trial may take.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
@@ -67,15 +67,15 @@ def _fit_one(
 
         @cache
         def trial(history: int, passes: int) -> Clone:
-            clone = Clone(demos, seed, SMALL, bounds, history, max(chunks))
+            clone = Clone(demos, seed, SMALL, bounds, history, 2 * max(chunks))
             length = min(passes * a_pass, steps or passes * a_pass)
             clone.descend(np.flatnonzero(observed & ~held), length, "chunked_bc trial", robust=True)
             return clone
 
         def misses(history: int, passes: int) -> float:
-            return _action_error(trial(history, passes).policy(median_low(chunks)), unseen)
+            return _action_error(trial(history, passes).policy(median_high(chunks)), unseen)
 
-        usual = median_low(histories)
+        usual = median_high(histories)
         passes = _contenders({each: misses(usual, each) for each in TRIAL_PASSES})[-1]
         history = _contenders({each: misses(each, passes) for each in histories})[0]
         chunk = _choose_chunk(demos, unseen, trial(history, passes), chunks, seed)
@@ -98,10 +98,10 @@ def _choose_chunk(
     """The middle one of the lengths that do about equally well, in replay if it can be trusted."""
     plant = fit_plant(sample(demos, MOST_ROWS, seed), seed)
     if plant.doubt:
-        return median_low(_contenders({k: _action_error(trial.policy(k), unseen) for k in chunks}))
+        return median_high(_contenders({k: _action_error(trial.policy(k), unseen) for k in chunks}))
     replay = Replay(unseen, plant)
     errors = {k: replay.errors(replay.paths(trial.policy(k).controller)).mean() for k in chunks}
-    return median_low(_contenders(errors))
+    return median_high(_contenders(errors))
 
 
 def _action_error(policy: Policy, demos: Demonstrations) -> float:
