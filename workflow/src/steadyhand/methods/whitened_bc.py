@@ -20,7 +20,7 @@ from typing import Any, Literal
 
 from steadyhand.checks import require_flag
 from steadyhand.comparison.choice import choose
-from steadyhand.comparison.instrument import fit_instrument
+from steadyhand.comparison.instrument import fit_curved_instrument, fit_instrument
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.diagnostics.wording import describe_operator, reason
 from steadyhand.errors import InputError
@@ -87,7 +87,9 @@ def _best(demos: Demonstrations, estimator: Estimator) -> Policy:
     candidates.setdefault(MODEL, estimator.rough_policy(evidence.stage))
     candidates.setdefault(CLONE, estimator.rough_policy(estimator.clone))
     with suppress(InputError):  # The log may have no two rows in succession.
-        candidates[INSTRUMENT] = replace(fit_instrument(demos), **estimator.limits)
+        is_linear = estimator.settings.model == "linear"
+        instrument = fit_instrument(demos) if is_linear else fit_curved_instrument(demos, seed)
+        candidates[INSTRUMENT] = replace(instrument, **estimator.limits)
     reaction = (lead.delay, lead.lag) if favourite == MODEL else (0, 0.0)
     choice = choose(demos, candidates, favourite, seed, *reaction)
     policy = (
@@ -100,7 +102,7 @@ def _best(demos: Demonstrations, estimator: Estimator) -> Policy:
     if choice.name == INSTRUMENT:
         stale = ("penalty", "learning_curve", "rival_noise", "held_out_error")
         info = {key: value for key, value in policy.info.items() if key not in stale}
-        policy = replace(policy, info=info | {"model": "linear"})
+        policy = replace(policy, info=info | {"model": estimator.settings.model})
     return _told(demos, policy, choice.name, why, choice.sentence, verdict=evidence.verdict)
 
 
