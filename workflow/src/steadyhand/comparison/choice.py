@@ -68,6 +68,7 @@ def choose(
     seed: int,
     delay: int = 0,
     lag: float | np.ndarray = 0.0,
+    hurdle: float = DECISIVE,
 ) -> Choice:
     """`delay` and `lag` are the operator's reaction, as the favourite's own fit found it."""
     rivals = [name for name in candidates if name != favourite]
@@ -84,10 +85,10 @@ def choose(
     }
     rival = min(rivals, key=lambda name: errors[name].mean())
     margin = Margin.between(errors[rival], errors[favourite])
-    wins = margin.decisive
+    wins = margin.low > hurdle
     if wins and (delay or np.any(lag)):
         carried_out = replay.paths(with_reaction(candidates[favourite].controller, delay, lag))
-        wins = Margin.between(errors[rival], replay.errors(carried_out)).decisive
+        wins = Margin.between(errors[rival], replay.errors(carried_out)).low > hurdle
     if wins:
         sentence = f"Chose {rival}: in replay it strays {margin} than {favourite}."
         return Choice(rival, sentence, favourite, margin)

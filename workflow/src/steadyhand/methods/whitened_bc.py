@@ -32,6 +32,9 @@ from steadyhand.policy import Policy
 from steadyhand.training.loop import one_thread
 
 MODEL, CLONE, INSTRUMENT = "whitened_bc", "tuned_bc", "two_stage"
+# The share of replay error that a rival must save to overrule a model that describes the log. A
+# clone that has learnt the noise follows logged paths a few percent more closely for it.
+_HURDLE = 0.1
 _RIVAL = (
     " A quite different policy, with other noise, fits about as well: "
     "more episodes from varied starts would separate the two."
@@ -90,8 +93,10 @@ def _best(demos: Demonstrations, estimator: Estimator) -> Policy:
         is_linear = estimator.settings.model == "linear"
         instrument = fit_instrument(demos) if is_linear else fit_curved_instrument(demos, seed)
         candidates[INSTRUMENT] = replace(instrument, **estimator.limits)
-    reaction = (lead.delay, lead.lag) if favourite == MODEL else (0, 0.0)
-    choice = choose(demos, candidates, favourite, seed, *reaction)
+    if favourite == MODEL:
+        choice = choose(demos, candidates, MODEL, seed, lead.delay, lead.lag, _HURDLE)
+    else:
+        choice = choose(demos, candidates, CLONE, seed)
     policy = (
         candidates[choice.name] if choice.name in (favourite, INSTRUMENT) else finish[choice.name]()
     )
