@@ -35,6 +35,7 @@ MODEL, CLONE, INSTRUMENT = "whitened_bc", "tuned_bc", "two_stage"
 # The share of replay error that a rival must save to overrule a model that describes the log. A
 # clone that has learnt the noise follows logged paths a few percent more closely for it.
 _HURDLE = 0.1
+_INCOMPLETE = "The state seems to omit speeds, which a wide network copes with better."
 _RIVAL = (
     " A quite different policy, with other noise, fits about as well: "
     "more episodes from varied starts would separate the two."
@@ -72,12 +73,10 @@ def _best(demos: Demonstrations, estimator: Estimator) -> Policy:
     favourite = MODEL if evidence.supports_model else CLONE
     why = "" if evidence.supports_model else reason(evidence.signs[0], demos.action_names)
     if favourite == MODEL and tuned_bc.suits_a_wide_network(demos, estimator):
-        needs_wide = evidence.verdict != "confounded" or tuned_bc.omits_speeds(estimator)
-        if needs_wide:
-            favourite, why = (
-                CLONE,
-                "Wide logs and position targets are corrected only if the state is complete.",
-            )
+        if tuned_bc.omits_speeds(estimator):
+            favourite, why = CLONE, _INCOMPLETE
+        elif not any(fit.channel.terms for fit in estimator.settled.found.fits.values()):
+            favourite, why = CLONE, "The noise is white."
     candidates = {favourite: finish[favourite]()}
     if evidence.stage is None:
         return _told(demos, candidates[CLONE], CLONE, why, verdict=evidence.verdict)

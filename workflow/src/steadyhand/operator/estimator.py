@@ -14,12 +14,12 @@ from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.channel import Channel
 from steadyhand.operator.holds import usual_stride
 from steadyhand.operator.identify import Depth, Identified, identify
-from steadyhand.operator.likelihood import Track
+from steadyhand.operator.linear import fit_linear, linear_fits, linear_score, linear_weights
 from steadyhand.operator.model import Operator
 from steadyhand.operator.portrait import describe
-from steadyhand.operator.record import Bounds, Record, make_record
-from steadyhand.operator.regression import LEAST_STD, Fit, Regression
 from steadyhand.operator.stored import Stored
+from steadyhand.operator.record import Bounds, make_record
+from steadyhand.operator.regression import LEAST_STD
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.stats.features import Bends
@@ -152,7 +152,7 @@ class Estimator:
                 steps = -(-steps // 3)
             stage, best = self._train_on(search, stage, stage.checkpoint, steps)
             operator = stage.found.operator
-            if search.score(best, operator) + DECISIVE < self._linear_score(operator):
+            if search.score(best, operator) + DECISIVE < linear_score(self.scored, operator):
                 final = search.round(best, operator, steps, hold_out=False)
                 shape = (
                     f"the mean of {FOLDS} networks" if self.bends else "linear within its bounds"
@@ -163,9 +163,7 @@ class Estimator:
                     "learning_curve": final.curve,
                 }
                 return replace(self.rough_policy(replace(stage, checkpoint=final)), info=info)
-        policy, operator = self._linear_policy(stage.found.operator)
-        frame = self.record.frame
-        outputs = frame.scaled(policy(frame.states.undo(self.scored.states)))
+        policy, operator, outputs = self._linear_policy(stage.found.operator)
         stage = Stage(replace(stage.found, operator=operator), outputs, None)
         return replace(policy, info=self.report(stage, "linear") | {"model": "linear"})
 
@@ -201,8 +199,7 @@ class Estimator:
         """Fresh networks, whose skip path is the best linear intent."""
         if self.search is None:
             return None
-        fits = self._linear_fits(self.scored, operator)
-        linear = np.linalg.solve(operator.axes.T, [fit.coefficients for fit in fits]).T
+        linear = linear_weights(linear_fits(self.scored, operator), operator)
         self.network.parameters[:] = self._untrained
         self.network.skip[:], self.network.biases[-1][:] = linear[:-1], linear[-1]
         return self.search.checkpoint()
@@ -216,9 +213,8 @@ class Estimator:
             )
             gain = self.search.score(before, operator) - self.search.score(checkpoint, operator)
             return replace(self._refit(operator, checkpoint.outputs, checkpoint, depth), gain=gain)
-        fits = self._linear_fits(self.scored, operator)
-        outputs = np.transpose([fit.meant for fit in fits]) @ np.linalg.inv(operator.axes)
-        return self._refit(operator, outputs, None, depth)
+        weights = linear_weights(linear_fits(self.scored, operator), operator)
+        return self._refit(operator, self.scored.linear_features @ weights, None, depth)
 
     def _refit(
         self, previous: Operator, outputs: np.ndarray, checkpoint: Checkpoint | None, depth: Depth
@@ -235,35 +231,17 @@ class Estimator:
         operator = found.operator
         if len(found.fits) < len(operator.channels) or len(self.record) > SEARCH_ROWS:
             return True
-        if search.score(checkpoint, operator) < self._linear_score(operator) + DECISIVE:
+        if search.score(checkpoint, operator) < linear_score(self.scored, operator) + DECISIVE:
             return True
-        straight = self._linear_fits(self.scored, operator)
+        straight = linear_fits(self.scored, operator)
         return sum(straight[j].score - fit.score for j, fit in found.fits.items()) > DECISIVE
 
-    def _linear_score(self, operator: Operator) -> float:
-        """The linear policy's held-out loss, under the operator that the networks are scored by."""
-        rows = self.scored
-        outputs = [fit.held_out_intent() for fit in self._linear_fits(rows, operator)]
-        return float(
-            operator(rows, (np.transpose(outputs) @ np.linalg.inv(operator.axes))[None])[0][0]
-        )
-
-    def _linear_fits(self, rows: Record, operator: Operator) -> list[Fit]:
-        features = rows.linear_features
-        return [
-            Regression(Track(rows, axis), features, features.shape[1]).start(channel).scored()
-            for axis, channel in zip(operator.axes.T, operator.channels, strict=True)
-        ]
-
-    def _linear_policy(self, operator: Operator) -> tuple[Policy, Operator]:
-        """Maximum likelihood on all rows."""
-        fits = self._linear_fits(self.record, operator)
-        if not self.plain:
-            fits = [fit.descend(0.01).scored() for fit in fits]
-        weights = np.linalg.solve(operator.axes.T, [fit.coefficients for fit in fits])
-        fields = {**self.record.frame.policy_units, **self.limits}
-        policy = Policy.linear(weights[:, :-1], weights[:, -1], **fields)
-        return policy, replace(operator, channels=tuple(fit.channel for fit in fits))
+    def _linear_policy(self, operator: Operator) -> tuple[Policy, Operator, np.ndarray]:
+        """Also the refitted operator, and the outputs on the scored rows."""
+        weights, operator = fit_linear(self.record, self.scored, operator)
+        fields = self.record.frame.policy_units | self.limits
+        outputs = self.scored.linear_features @ weights
+        return Policy.linear(weights[:-1].T, weights[-1], **fields), operator, outputs
 
 
 def _tanh_networks(widths: tuple[int, ...], seed: int) -> tuple[Stack, np.ndarray]:

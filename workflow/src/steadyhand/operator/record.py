@@ -118,6 +118,8 @@ class Record:
     @cached_property
     def surprises(self) -> np.ndarray:
         assert self.frame.forecast is not None
+        if len(parts := self.batches(_FORECAST_ROWS)) > 2:  # The forecast's features are wide.
+            return np.vstack([part.surprises for part in parts])
         return self.frame.forecast.surprises(self.states, self.actions, self.history)
 
     def forecast(self, seed: int) -> Forecast:
