@@ -138,7 +138,7 @@ def _judge(fit: Fit, cloning_residuals: np.ndarray) -> list[Sign]:
     covariance, shared = wobble_autocovariance(track, channel, fit.meant)
     # What outlasts every lag is as good as an offset.
     lasting = max(covariance[-1], 0)
-    slow = lasting + channel.offset * channel.std**2
+    slow = lasting * max(channel.arma.inherited, 1) + channel.offset * channel.std**2
     draws = checks.draws(fit)
     values = {
         "autocorrelation": float(covariance[1] / covariance[0]),

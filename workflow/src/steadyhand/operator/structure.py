@@ -84,6 +84,8 @@ class StructureSearch:
         starts = [replace(bare, arma=Arma((pole,), inherited=0.7)) for pole in _POLES]
         for start in starts:
             self._try(self.first, start)
+        if "offset" in self.parts:  # Or a pole near one would play its part.
+            self._try(self.first, replace(starts[0], offset=PARTS["offset"]))
         if "variety" in self.parts:
             self._try(
                 self.first,

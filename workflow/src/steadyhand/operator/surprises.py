@@ -28,7 +28,9 @@ class Forecast:
     bends: Bends
     weights: np.ndarray  # (2, features, n): from the last row alone, and from LOOK_BACK rows.
     directions: np.ndarray  # (n, surprises), to errors that are uncorrelated and of variance one.
-    response: np.ndarray  # (bends, k): the curved part of how actions follow the state.
+    # (bends, k): the curved part of how actions follow the state. A sensor's noise reaches the
+    # residual through the policy's slope, so there it gives further surprises.
+    response: np.ndarray
     state_bends: Bends
     blurred: bool  # Whether surprises tend to be undone a row later, as a noisy sensor's are.
     momentum: float  # The largest share of a column's surprise that looking further back removes.
@@ -80,7 +82,8 @@ class Forecast:
         response = ridge(
             features, actions, np.r_[np.ones(_BENDS), np.full(len(variance) + 1, 1e-6)]
         )[:_BENDS, :2]
-        response = response[:, : 2 * bool(len(kept))]
+        blurred = bool(echo.min() < -_BLURRED)
+        response = response[:, : 2 * blurred]
         return cls(
             reads,
             bends,
@@ -88,7 +91,7 @@ class Forecast:
             directions,
             response,
             state_bends,
-            bool(echo.min() < -_BLURRED),
+            blurred,
             float(np.max(gained * (echo > 0))),
         )
 
