@@ -13,9 +13,10 @@ Real logs can break any model. So the result is held against a clone and an inst
 behind the diagnosis names a favourite, and replay can overrule it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any, Literal
 
 from steadyhand.checks import require_flag
@@ -26,7 +27,7 @@ from steadyhand.diagnostics.wording import describe_operator, reason
 from steadyhand.errors import InputError
 from steadyhand.methods import tuned_bc
 from steadyhand.operator.estimator import Estimator, Settings
-from steadyhand.operator.evidence import weigh
+from steadyhand.operator.evidence import Evidence, weigh
 from steadyhand.operator.record import Bounds
 from steadyhand.policy import Policy
 from steadyhand.training.loop import one_thread
@@ -35,7 +36,6 @@ MODEL, CLONE, INSTRUMENT = "whitened_bc", "tuned_bc", "two_stage"
 # The share of replay error that a rival must save to overrule a model that describes the log. A
 # clone that has learnt the noise follows logged paths a few percent more closely for it.
 _HURDLE = 0.1
-_INCOMPLETE = "The state seems to omit speeds, which a wide network copes with better."
 _RIVAL = (
     " A quite different policy, with other noise, fits about as well: "
     "more episodes from varied starts would separate the two."
@@ -65,49 +65,48 @@ def fit(
 
 def _best(demos: Demonstrations, estimator: Estimator) -> Policy:
     """Only the favourite is trained to the end, unless a rival beats it as it stands."""
-    seed, evidence = estimator.seed, weigh(estimator)
-    finish = {
+    seed, settings, evidence = estimator.seed, estimator.settings, weigh(estimator)
+    finish: dict[str, Callable[[], Policy]] = {
         MODEL: estimator.finish,
-        CLONE: lambda: tuned_bc.clone(demos, seed, estimator.settings),
+        CLONE: partial(tuned_bc.clone, demos, seed, settings),
     }
-    favourite = MODEL if evidence.supports_model else CLONE
-    why = "" if evidence.supports_model else reason(evidence.signs[0], demos.action_names)
-    if favourite == MODEL and tuned_bc.suits_a_wide_network(demos, estimator):
-        if tuned_bc.omits_speeds(estimator):
-            favourite, why = CLONE, _INCOMPLETE
-        elif not any(fit.channel.terms for fit in estimator.settled.found.fits.values()):
-            favourite, why = CLONE, "The noise is white."
-    candidates = {favourite: finish[favourite]()}
+    told = partial(_told, demos, verdict=evidence.verdict)
+    why = _reason_to_clone(demos, estimator, evidence)
+    favourite = CLONE if why else MODEL
+    policy = finish[favourite]()
     if evidence.stage is None:
-        return _told(demos, candidates[CLONE], CLONE, why, verdict=evidence.verdict)
+        return told(policy, favourite, why)
     lead = evidence.stage.found.operator.channels[0]
     if favourite == MODEL and lead.cause:
-        why = "Replay cannot judge it: the surprises that it replays carry the wobble with them."
-        return _told(demos, candidates[MODEL], MODEL, why, verdict=evidence.verdict)
+        return told(policy, MODEL, "Replay cannot judge it, as surprises carry the wobble too.")
 
-    found = candidates[MODEL].info if favourite == MODEL else estimator.report(evidence.stage)
-    candidates.setdefault(MODEL, estimator.rough_policy(evidence.stage))
-    candidates.setdefault(CLONE, estimator.rough_policy(estimator.clone))
+    rough = {MODEL: evidence.stage, CLONE: estimator.clone}
+    rivals = {name: estimator.rough_policy(rough[name]) for name in rough if name != favourite}
     with suppress(InputError):  # The log may have no two rows in succession.
-        is_linear = estimator.settings.model == "linear"
+        is_linear = settings.model == "linear"
         instrument = fit_instrument(demos) if is_linear else fit_curved_instrument(demos, seed)
-        candidates[INSTRUMENT] = replace(instrument, **estimator.limits)
-    if favourite == MODEL:
-        choice = choose(demos, candidates, MODEL, seed, lead.delay, lead.lag, _HURDLE)
-    else:
-        choice = choose(demos, candidates, CLONE, seed)
-    policy = (
-        candidates[choice.name] if choice.name in (favourite, INSTRUMENT) else finish[choice.name]()
-    )
-    if choice.name != MODEL:
-        policy = replace(
-            policy, info=candidates[favourite].info | policy.info | {"operator": found["operator"]}
-        )
+        rivals[INSTRUMENT] = replace(instrument, **estimator.limits)
+    terms = () if why else (lead.delay, lead.lag, _HURDLE)
+    choice = choose(demos, {favourite: policy, **rivals}, favourite, seed, *terms)
     if choice.name == INSTRUMENT:
-        stale = ("penalty", "learning_curve", "rival_noise", "held_out_error")
-        info = {key: value for key, value in policy.info.items() if key not in stale}
-        policy = replace(policy, info=info | {"model": estimator.settings.model})
-    return _told(demos, policy, choice.name, why, choice.sentence, verdict=evidence.verdict)
+        found = {key: policy.info[key] for key in ("operator", "noise")}
+        policy = rivals[INSTRUMENT]
+        policy = replace(policy, info=found | {"model": settings.model} | policy.info)
+    elif choice.name != favourite:
+        policy = finish[choice.name]()
+    return told(policy, choice.name, why, choice.sentence)
+
+
+def _reason_to_clone(demos: Demonstrations, estimator: Estimator, evidence: Evidence) -> str:
+    """Empty if the operator's intent is the favourite."""
+    if not evidence.supports_model:
+        return reason(evidence.signs[0], demos.action_names)
+    if tuned_bc.suits_a_wide_network(demos, estimator):
+        if tuned_bc.omits_speeds(estimator):
+            return "The state seems to omit speeds, which a wide network copes with better."
+        if not any(fit.channel.terms for fit in estimator.settled.found.fits.values()):
+            return "The noise is white."
+    return ""
 
 
 def _told(demos: Demonstrations, policy: Policy, chosen: str, *why: str, **facts: Any) -> Policy:

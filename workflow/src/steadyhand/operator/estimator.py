@@ -17,9 +17,9 @@ from steadyhand.operator.identify import Depth, Identified, identify
 from steadyhand.operator.linear import fit_linear, linear_fits, linear_score, linear_weights
 from steadyhand.operator.model import Operator
 from steadyhand.operator.portrait import describe
-from steadyhand.operator.stored import Stored
 from steadyhand.operator.record import Bounds, make_record
 from steadyhand.operator.regression import LEAST_STD
+from steadyhand.operator.stored import Stored
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.stats.features import Bends
