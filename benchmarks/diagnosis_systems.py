@@ -10,7 +10,10 @@ import numpy as np
 from scipy.linalg import solve_discrete_are
 
 from steadyhand.demonstrations import Demonstrations
+from steadyhand.policy import Policy
+from steadyhand.simulation.hands import Hands
 from steadyhand.simulation.noise import Noise
+from steadyhand.simulation.world import World
 
 Rng = np.random.Generator
 
@@ -40,6 +43,20 @@ class System:
             state = self.step(state, actions[:, t]) + self.disturbance * rng.normal(
                 size=state.shape
             )
+        return self._log(states, actions)
+
+    def operate(self, world: World, episodes: int, steps: int, rng: Rng) -> Demonstrations:
+        """The expert's intent, carried out by the world's operator and in its wind."""
+        state = self.start_std * rng.normal(size=(episodes, len(self.start_std)))
+        sized = Policy.linear(np.zeros((self.expert(state).shape[1], state.shape[1])), 0.0)
+        hands, rows = Hands(world, sized, episodes, steps, int(rng.integers(2**31))), []
+        for t in range(steps):
+            action, felt = hands.act(np.arange(episodes), t, self.expert(state))
+            rows.append((state, action))
+            state = self.step(state, felt) + self.disturbance * rng.normal(size=state.shape)
+        return self._log(*(np.stack(each, 1) for each in zip(*rows, strict=True)))
+
+    def _log(self, states: np.ndarray, actions: np.ndarray) -> Demonstrations:
         logged = states[..., self.logged or slice(None)]
         return Demonstrations.from_episodes(zip(logged, actions, strict=True))
 

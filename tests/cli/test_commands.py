@@ -48,6 +48,21 @@ def test_diagnose_as_json_and_as_a_page(run, logs):
     assert "logs.csv" in Path("page.html").read_text(encoding="utf-8")
 
 
+def test_diagnose_can_take_the_values_as_they_are(run, logs):
+    logs.assign(action=logs.state_x).to_csv("copied.csv", index=False)
+    assert "`fit` refuses" in run("diagnose copied.csv").out
+    assert "`fit` refuses" not in run("diagnose copied.csv --no-repair").out
+
+
+def test_no_caution_keeps_the_model_where_a_clone_is_favoured(run, logs):
+    chosen = [
+        json.loads(run(f"fit logs.csv -o p --json {option}").out)["chosen"]
+        for option in ("", "--no-caution")
+    ]
+    assert chosen == ["tuned_bc", "whitened_bc"]
+    assert "cautious" in run("fit logs.csv -o p --method two_stage --no-caution").err
+
+
 def test_predict_matches_columns_by_name_and_needs_no_actions(run, logs):
     logs.assign(state_extra=1.0)[["state_extra", "state_v", "episode", "state_x"]].to_csv("new.csv")
     for option in ("", "--states state_v,state_x"):

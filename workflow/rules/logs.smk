@@ -42,6 +42,7 @@ rule diagnose_logs:
     params:
         code=code("diagnose_logs").digest,
         seed=config["seed"],
+        repair=lambda wildcards: dataset_of(wildcards)["repair"],
     script:
         "../scripts/diagnose_logs.py"
 

@@ -4,8 +4,9 @@ from steadyhand.files.demonstrations import load_demonstrations
 from steadyhand.pipeline.job import start
 
 start(snakemake)
+demos = load_demonstrations(snakemake.input.demonstrations)
 # The config's seed as it is, so that the command line and Python give the same diagnosis.
-diagnosis = diagnose(load_demonstrations(snakemake.input.demonstrations), snakemake.params.seed)
+diagnosis = diagnose(demos, snakemake.params.seed, repair=snakemake.params.repair)
 print(diagnosis.summary())
 diagnosis.save_html(snakemake.output.html, title=snakemake.wildcards.dataset)
 with atomic_path(snakemake.output.json) as scratch:

@@ -57,12 +57,21 @@ def parse(words: list[str]) -> argparse.Namespace:
         "-o", "--html", type=_path, metavar="PAGE", help="also write an offline page with plots"
     )
     _add_seed(diagnose)
+    _add_repair(diagnose)
 
     fit = add("fit", "learn a policy from the logs and save it")
     _add_logs(fit)
     _add_output(fit, "POLICY", "the safetensors file to write")
     _add_fit_options(fit, list_methods="fit" in words)
     _add_repair(fit)
+    fit.add_argument(
+        "--no-caution",
+        dest="cautious",
+        action="store_const",
+        const=False,
+        help="with the default method, return the model's intent even where the evidence "
+        "favours a clone or an instrument",
+    )
 
     compare = add("compare", "say which policy follows the operator best in closed loop")
     _add_logs(compare)

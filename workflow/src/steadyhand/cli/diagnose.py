@@ -14,7 +14,7 @@ def run(arguments: Namespace) -> None:
     # Imported late, so that bad input is refused without waiting for it.
     from steadyhand.diagnostics.diagnosis import diagnose
 
-    diagnosis = diagnose(demos, seed=arguments.seed)
+    diagnosis = diagnose(demos, arguments.seed, repair=arguments.repair)
     if page:
         diagnosis.save_html(page, title=arguments.logs.absolute().name)
     say(diagnosis.to_json() if arguments.json else diagnosis.summary())

@@ -16,7 +16,7 @@ _BULKY = ("learning_curve", "likelihood")
 def run(arguments: Namespace) -> None:
     output = checked_output(arguments.output, arguments.logs, kind=POLICY)
     demos = read_and_report(arguments)
-    names = ("action_bounds", "model", "steps", "horizon", "repair")
+    names = ("action_bounds", "model", "steps", "horizon", "repair", "cautious")
     options = {name: getattr(arguments, name) for name in names}
     policy = fit(demos, arguments.method, arguments.seed, **options)
     policy.save(output)

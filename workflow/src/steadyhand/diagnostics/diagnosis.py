@@ -1,74 +1,103 @@
-"""`diagnose`: does cloning these logs learn the operator's noise?"""
+"""`diagnose`: the report on the evidence that the default fit rests on. It fits nothing else."""
 
-import json
-import os
-import textwrap
-from dataclasses import asdict, dataclass
-from pathlib import Path
+from collections import Counter
+from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from steadyhand.audit.checks import audit
 from steadyhand.checks import checked_seed
+from steadyhand.codes import is_discrete
 from steadyhand.demonstrations import Demonstrations
-from steadyhand.diagnostics.wording import describe_operator, reason
+from steadyhand.diagnostics import wording
+from steadyhand.diagnostics.result import Diagnosis, Excerpt
 from steadyhand.errors import InputError
-from steadyhand.files.atomic import PAGE, atomic_path
-from steadyhand.operator.estimator import Estimator, Settings
+from steadyhand.operator.estimator import Estimator, Settings, Stage
 from steadyhand.operator.evidence import weigh
+from steadyhand.operator.intervals import cost_of_cloning, intervals, within_stops
 from steadyhand.training.loop import one_thread
 
-
-@dataclass(frozen=True, repr=False)
-class Diagnosis:
-    """A verdict, its reasons, and the measurements. docs/diagnosis.md explains each."""
-
-    verdict: str  # "confounded", "no_evidence" or "inconclusive"
-    reasons: tuple[str, ...]
-    notes: tuple[str, ...]  # What was inferred, cut or left out.
-    episodes: int
-    rows: int
-    state_names: tuple[str, ...]
-    action_names: tuple[str, ...]
-    seed: int
-    operator: dict[str, Any] | None
-
-    def summary(self) -> str:
-        """The verdict and its reasons, as text for a terminal."""
-        lines = (
-            textwrap.fill(reason, 100, initial_indent="- ", subsequent_indent="  ")
-            for reason in self.reasons
-        )
-        extent = f"{self.episodes} episode{'s' * (self.episodes > 1)}, {self.rows} rows"
-        return "\n".join([f"Verdict: {self.verdict} ({extent})", *lines])
-
-    def __repr__(self) -> str:
-        return self.summary()
-
-    def to_json(self) -> str:
-        """Strict JSON: what could not be computed is null."""
-        return json.dumps(asdict(self), indent=2, allow_nan=False)
-
-    def save_html(self, path: str | os.PathLike[str], title: str = "") -> None:
-        """Write one page that needs no network and runs no script."""
-        from steadyhand.pages import fill  # Matplotlib is slow to import.
-
-        page = fill(Path(__file__).with_name("page.html"), title=title, diagnosis=self)
-        with atomic_path(path, PAGE) as scratch:
-            scratch.write_text(page, encoding="utf-8")
+MOST_GROUPS = 12
+_EXCERPT_ROWS = 120
 
 
 def diagnose(demos: Demonstrations, seed: int | None = 0, *, repair: bool = True) -> Diagnosis:
-    """Test whether noise that is correlated over time misleads cloning on these demonstrations."""
+    """Describe the operator, and say whether their noise misleads cloning.
+
+    Where `demos.groups` names several people, each is also diagnosed alone.
+    """
     if not isinstance(demos, Demonstrations):
         raise InputError("expected Demonstrations, from read() or Demonstrations.from_episodes()")
-    seed, names = checked_seed(seed), demos.action_names
+    seed = checked_seed(seed)
+    rows: Counter[str] = Counter()
+    for name, length in zip(demos.groups, demos.lengths.tolist(), strict=False):
+        rows[name] += length
+    largest = dict(rows.most_common(MOST_GROUPS)) if len(rows) > 1 else {}
     with one_thread():
-        estimator = Estimator(audit(demos, repair).unwrapped(), seed, Settings(), plain=False)
-        evidence = weigh(estimator)
-        found = estimator.report(evidence.stage)["operator"] if evidence.stage else None
-    reasons = [reason(sign, names) for sign in evidence.signs]
-    reasons += [describe_operator(found, names)] if found and evidence.supports_model else []
-    sizes = len(demos), len(demos.states)
-    return Diagnosis(
-        evidence.verdict, tuple(reasons), demos.notes, *sizes, demos.state_names, names, seed, found
+        whole = _diagnose_as_one(demos, seed, repair)
+        groups = {
+            str(name): _diagnose_as_one(_only(demos, name), seed, repair)
+            for name in rows
+            if name in largest
+        }
+    left_out = len(rows) - len(groups) if groups else 0
+    return replace(whole, notes=demos.notes, groups=groups, groups_left_out=left_out)
+
+
+def _only(demos: Demonstrations, group: str) -> Demonstrations:
+    return demos.select([place for place, name in enumerate(demos.groups) if name == group])
+
+
+def _diagnose_as_one(demos: Demonstrations, seed: int, repair: bool) -> Diagnosis:
+    audited = audit(demos, repair)
+    plain = audited.unwrapped()
+    names = plain.action_names
+    undecided = Diagnosis(
+        "inconclusive", (), len(demos), len(demos.states), plain.state_names, names, seed
     )
+    undecided = replace(undecided, findings=audited.findings)
+    # In these two cases `fit` does not model the operator either.
+    if fatal := [finding.message for finding in audited.findings if finding.fatal and repair]:
+        return replace(undecided, reasons=(*fatal, wording.REFUSED))
+    if is_discrete(plain):
+        return replace(undecided, reasons=(wording.DISCRETE,))
+
+    estimator = Estimator(plain, seed, Settings(), plain=False)
+    evidence = weigh(estimator)
+    reasons = wording.reasons(evidence, names)
+    portrait: dict[str, Any] = {}
+    if (stage := evidence.stage) and evidence.supports_model:
+        found, cost = estimator.report(stage)["operator"], cost_of_cloning(estimator, stage)
+        portrait = {
+            "operator": found,
+            "intervals": intervals(estimator, stage, found),
+            "cost_of_cloning": cost,
+            "rival": estimator.rival is not None,
+            "excerpt": _excerpt(estimator, stage, int(np.argmax(cost["share"]))),
+        }
+        reasons += wording.consequences(evidence.verdict, found, cost, names)
+    signs = tuple(
+        {
+            "finding": sign.finding.value,
+            "actions": [names[action] for action in sign.actions],
+            "values": {key: x if np.isfinite(x) else None for key, x in sign.values.items()},
+        }
+        for sign in evidence.signs
+    )
+    return replace(
+        undecided, verdict=evidence.verdict, reasons=tuple(reasons), signs=signs, **portrait
+    )
+
+
+def _excerpt(estimator: Estimator, stage: Stage, action: int) -> Excerpt:
+    """The start of a run, of the longer ones, in which clone and intent differ as is typical."""
+    rows = estimator.scored
+    clone, intent = (within_stops(estimator, each)[:, action] for each in (estimator.clone, stage))
+    gaps = rows.each_run((clone - intent) ** 2) / rows.lengths
+    long = np.flatnonzero(rows.lengths >= np.median(rows.lengths))
+    run = long[np.argsort(gaps[long])[len(long) // 2]]
+    shown = rows.starts[run] + np.arange(min(rows.lengths[run], _EXCERPT_ROWS))
+    logged = rows.frame.actions.undo(rows.actions[shown])[:, action]
+    logged = np.where(rows.history[shown] >= 0, logged, np.nan)
+    return Excerpt(action, logged, intent[shown], clone[shown])

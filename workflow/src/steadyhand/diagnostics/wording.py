@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from steadyhand.operator.evidence import Finding, Sign
+from steadyhand.operator.evidence import MATERIAL, Evidence, Finding, Sign
 from steadyhand.stats.episodes import ENOUGH_EPISODES
 
 _NAMES_SHOWN = 3
@@ -71,6 +71,62 @@ _REASONS = {
 }
 _CARRIES = "carries over from step to step (autocorrelation {:.2f}), and it moves the state"
 _SHARES = "shares a cause with the state's surprises, such as a gust or a noisy sensor"
+# These say what the noise is, which an undecided log cannot.
+_CONCLUSIONS = (
+    Finding.CONFOUNDING,
+    Finding.DISAGREEMENT,
+    Finding.HARMLESS,
+    Finding.WHITE,
+    Finding.STEADY,
+)
+_ALL_CLEAR = _CONCLUSIONS[2:]
+REFUSED = (
+    "`fit` refuses such logs. Mend them with the help of `steadyhand check` or, if they are as "
+    "meant, pass --no-repair."
+)
+DISCRETE = (
+    "The actions are discrete, and a wobble shows only in amounts. `fit` gives a classifier, with "
+    "no correction. If a stick or pedal lies behind the codes, log its position."
+)
+RIVAL = (
+    "A quite different intent, with other noise, fits about as well, and the intervals do not "
+    "cover it. More episodes from varied starts would separate the two."
+)
+
+
+def reasons(evidence: Evidence, action_names: Sequence[str]) -> list[str]:
+    """The sign that decides comes first. No sign clears an action that an earlier one names."""
+    told, named = [], set[int]()
+    for sign in evidence.signs:
+        premature = evidence.verdict == "inconclusive" and sign.finding in _CONCLUSIONS
+        if not (premature or (sign.finding in _ALL_CLEAR and named.issuperset(sign.actions))):
+            told.append(reason(sign, action_names))
+        named.update(sign.actions)
+    return list(dict.fromkeys(told))
+
+
+def consequences(
+    verdict: str, found: dict[str, Any], cost: dict[str, Any], action_names: Sequence[str]
+) -> list[str]:
+    """What follows for cloning, where the model of the operator describes the log."""
+    if verdict == "inconclusive":
+        return []
+    worst = max(range(len(action_names)), key=cost["share"].__getitem__)
+    distance = (
+        f"A clone lies {cost['distance'][worst]:.3g} from the intent in {action_names[worst]}, "
+        f"which is {cost['share'][worst]:.0%} of that action's deviation."
+    )
+    remedy = f"{distance} `steadyhand fit` aims at the intent."
+    parts = {"delay": found["delays"], "lag": found["lags"], "end stops": found["saturated"]}
+    missed = list_names([f"the {part}" for part, values in parts.items() if any(values)])
+    told = [describe_operator(found, action_names)]
+    if verdict == "confounded":
+        told.append(remedy)
+    elif missed:
+        told.append(f"Cloning can still miss the intent, because it ignores {missed}. {remedy}")
+    elif cost["share"][worst] > MATERIAL:
+        told.append(f"{distance} No sign explains so much, so try both with `steadyhand compare`.")
+    return told
 
 
 def reason(sign: Sign, action_names: Sequence[str]) -> str:
@@ -116,6 +172,8 @@ def describe_operator(found: dict[str, Any], action_names: Sequence[str]) -> str
         traits.append("noise that grows with effort")
     if found["unevenness"]:
         traits.append("noise that differs between episodes")
+    if found["variety"]:
+        traits.append("a memory that differs between episodes")
     if offset := found["offset_std"][loudest]:
         traits.append(f"an offset in each episode (deviation {offset:.3g})")
     if held := _names_with(found["held"], action_names):
