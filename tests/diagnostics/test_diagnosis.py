@@ -117,6 +117,20 @@ def test_a_lag_and_stops_are_measured_and_said_to_mislead_cloning():
     assert inside(stopped, result.intervals["saturated"][0])
 
 
+def test_each_action_keeps_its_own_traits_and_a_constant_one_has_none(demos):
+    late = steer(delay=2, seed=3)
+    actions = np.c_[demos.actions, late.actions, np.full(1000, 0.5)]
+    names = {"action_names": ("wobbly", "late", "idle")}
+    result = sh.diagnose(
+        sh.Demonstrations(np.c_[demos.states, late.states], actions, demos.lengths, **names)
+    )
+    assert [sign["actions"] for sign in result.signs] == [["wobbly"], ["late"]]
+    assert "a delay of" in " ".join(result.reasons)
+    assert result.operator["delays"][:2] == [0, 2]
+    assert "Wobble, late" in result.summary()
+    assert "idle" not in result.summary()
+
+
 def test_results_follow_the_units(demos, diagnosis):
     result = sh.diagnose(replace(demos, states=demos.states * 1e3, actions=100 * demos.actions))
     np.testing.assert_allclose(

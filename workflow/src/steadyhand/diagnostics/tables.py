@@ -57,7 +57,7 @@ def _short(value: float) -> str:
 
 
 def traits(diagnosis: "Diagnosis", actions: Sequence[str]) -> list[Trait]:
-    """Those of the loudest axis, and then those of each of these actions."""
+    """Those of the operator as a whole, and then those of each of these actions."""
     found, ends, cost = diagnosis.operator, diagnosis.intervals, diagnosis.cost_of_cloning
     if not (found and ends and cost):
         return []
@@ -66,10 +66,11 @@ def traits(diagnosis: "Diagnosis", actions: Sequence[str]) -> list[Trait]:
     lags = ends["lag"] and [time_constant(lag) * step for lag in ends["lag"]]
     carried = wobble["autocorrelation"][1]
     carried_ends = [round(x, 3) for x in wobble_ends["autocorrelation"][1]] if carried else None
+    pooled = "all actions" * (len(diagnosis.action_names) > 1)
     result = [
         Trait("Delay", found["delay"] * step, [x and x * step for x in ends["delay"]], unit),
         Trait("Lag", time_constant(found["lag"]) * step, lags, unit),
-        Trait("Carry-over", round(carried, 3), carried_ends),
+        Trait("Carry-over", round(carried, 3), carried_ends, action=pooled),
     ]
     for name in actions:
         j = diagnosis.action_names.index(name)
@@ -83,9 +84,10 @@ def traits(diagnosis: "Diagnosis", actions: Sequence[str]) -> list[Trait]:
 
 
 def by_cost(diagnosis: "Diagnosis") -> list[str]:
-    """The actions, from the one that cloning gets most wrong."""
+    """The actions that vary, from the one that cloning gets most wrong."""
     shares = (diagnosis.cost_of_cloning or {}).get("share", [])
-    return [diagnosis.action_names[j] for j in np.argsort(np.negative(shares), kind="stable")]
+    order = np.argsort(np.negative(shares), kind="stable")
+    return [diagnosis.action_names[j] for j in order if shares[j]]
 
 
 def side_by_side(diagnosis: "Diagnosis") -> tuple[str, dict[str, list[Trait]]]:
@@ -93,7 +95,7 @@ def side_by_side(diagnosis: "Diagnosis") -> tuple[str, dict[str, list[Trait]]]:
     described = {name: each for name, each in diagnosis.groups.items() if each.operator}
     costliest = [name for each in (diagnosis, *described.values()) for name in by_cost(each)]
     action = costliest[0] if costliest else ""
-    return action, {name: traits(each, [action]) for name, each in described.items()}
+    return action, {name: traits(each, [action]) for name, each in described.items() if action}
 
 
 def remarks_on_groups(diagnosis: "Diagnosis") -> list[str]:

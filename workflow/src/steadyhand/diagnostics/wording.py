@@ -152,6 +152,7 @@ def describe_operator(found: dict[str, Any], action_names: Sequence[str]) -> str
     loudest = max(range(len(action_names)), key=wobble["std"].__getitem__)
     size = f"deviation {wobble['std'][loudest]:.3g} in {action_names[loudest]}"
     memory = f", autocorrelation {wobble['autocorrelation'][1]:.2f}"
+    memory += " over all actions" * (len(action_names) > 1)
     traits = [f"{wobble['model']} wobble ({size}{memory * (wobble['model'] != 'white')})"]
     if delay := found["delay"]:
         seconds = found["delay_seconds"]
@@ -164,6 +165,11 @@ def describe_operator(found: dict[str, Any], action_names: Sequence[str]) -> str
         traits.append(
             f"a lag of {lag:.2f}" + (f" (time constant {seconds:.3g} s)" if seconds else "")
         )
+    for part in ("delay", "lag"):
+        others = [value * (value != found[part]) for value in found[f"{part}s"]]
+        if names := _names_with(others, action_names):
+            unit = f" step{'s' * (max(others) > 1)}" * (part == "delay")
+            traits.append(f"a {part} of up to {max(others):.2g}{unit} in {names}")
     if found["shared_cause"]:
         traits.append("a cause shared with the state's surprises")
     if stopped := _names_with(found["saturated"], action_names):

@@ -47,6 +47,7 @@ def cost_of_cloning(estimator: Estimator, stage: Stage) -> dict[str, Any]:
     """The root mean square distance between clone and intent, for each action."""
     rows = estimator.scored
     gaps = within_stops(estimator, estimator.clone) - within_stops(estimator, stage)
+    gaps *= np.ptp(rows.actions, axis=0) > 0
     square, spread = mean_over_runs(rows, gaps**2, rows.history[:, None] >= 0)
     return {
         "distance": np.sqrt(square).tolist(),
