@@ -185,7 +185,7 @@ def describe_operator(found: dict[str, Any], action_names: Sequence[str]) -> str
     if held := _names_with(found["held"], action_names):
         traits.append(f"held actions in {held} (up to {max(found['held']):.0%} of rows)")
     if found["lost"]:
-        traits.append(f"{found['lost']:.1%} of frames lost")
+        traits.append(f"{100 * found['lost']:.2g}% of frames lost")
     return f"The operator shows {'; '.join(traits)}."
 
 

@@ -167,7 +167,7 @@ def _judge(fit: Fit, cloning_residuals: np.ndarray) -> list[Sign]:
         ),
         Finding.UNCLEAR: lambda: bursts and (remembers or shared > MATERIAL),
         Finding.ECHO: lambda: values["echo"] < ECHOED,
-        Finding.CONFOUNDING: lambda: (remembers and values["push_p"] < LEVEL) or shared > MATERIAL,
+        Finding.CONFOUNDING: lambda: (remembers and values["push_p"] < LEVEL) or shared > SMALL,
         Finding.EPISODE_OFFSETS: lambda: values["offset_share"] > MATERIAL,
         Finding.HARMLESS: lambda: remembers,
     }

@@ -19,11 +19,8 @@ def wobble_autocovariance(
 ) -> tuple[np.ndarray, float]:
     """At lags 0 to LAGS, for a typical effort, and the share of it that surprises explain."""
     found = Likelihood(track, channel, meant[:, None])
-    own = (
-        channel.arma.autocovariance(LAGS)
-        * np.mean(found.weights * np.square(found.scale))
-        / np.mean(found.weights) ** 2
-    )
+    squares = np.square(found.scale) / np.where(found.weights > 0, found.weights, 1)
+    own = channel.arma.autocovariance(LAGS) * np.mean(squares)
     shared = np.zeros(LAGS + 1)
     if channel.cause:
         series = (
@@ -57,6 +54,7 @@ def describe(record: Record, operator: Operator, outputs: np.ndarray) -> dict[st
     own = [operator.channels[axis] for axis in (loadings * np.array(covariances)[:, :1]).argmax(0)]
     step_seconds = frame.step_seconds
     scale, seen = frame.actions.scale, record.history >= 0
+    varies = np.ptp(record.actions, axis=0) > 0
     return {
         "step_seconds": step_seconds,
         "delay": lead.delay,
@@ -69,7 +67,7 @@ def describe(record: Record, operator: Operator, outputs: np.ndarray) -> dict[st
             "model": lead.arma.name,
             "ar": list(lead.arma.ar),
             "ma": list(lead.arma.ma),
-            "std": (np.sqrt(covariance[0]) * scale).tolist(),
+            "std": (np.sqrt(covariance[0]) * scale * varies).tolist(),
             "autocorrelation": (covariance.sum(1) / covariance[0].sum()).tolist(),
         },
         "shared_cause": shares[0],

@@ -13,6 +13,7 @@ import numpy as np
 from steadyhand.operator.channel import Channel, Structure
 from steadyhand.operator.regression import Fit, Regression
 from steadyhand.stats.arma import Arma
+from steadyhand.stats.kalman import ABOVE, BELOW
 
 MAX_AR_ORDER = 4
 MAX_MA_ORDER = 24
@@ -66,7 +67,8 @@ class StructureSearch:
 
     def __init__(self, problem: Regression, start: Channel, parts: Iterable[str]) -> None:
         self.record = problem.track.record
-        self._gaps = bool(self.record.kinds[:, problem.track.column].any())
+        kinds = self.record.kinds[:, problem.track.column]
+        self._gaps, self._censored = bool(kinds.any()), bool(np.isin(kinds, (ABOVE, BELOW)).any())
         self.slots = self.record.layout(problem.track.column).slots
         self.parts = [part for part in parts if part != "cause_lags" or self.record.surprises.size]
         self.first = problem.start(start).descend(_ROUGHLY).scored()
@@ -239,6 +241,8 @@ class StructureSearch:
 
     def _allowed(self, channel: Channel) -> bool:
         p, q = channel.arma.order
+        if channel.unevenness and self._censored:  # Rows at a stop would pass for a quiet episode.
+            return False
         if channel.variety and (
             (p, q) != (1, 0) or channel.cause_lags or channel.offset or self._gaps
         ):
