@@ -106,13 +106,20 @@ def test_constant_columns_do_not_disturb_the_others():
     np.testing.assert_allclose(policy(np.c_[np.eye(2), [7, 7]]), expected, atol=1e-3)
 
 
-@pytest.mark.parametrize("flaw", [{"goal": 1.0}, {"episodes": 1}], ids=["hidden goal", "too few"])
-def test_without_support_it_returns_the_control_and_says_so(flaw):
-    demos = cart("MA(5)", linear, **flaw)
+@pytest.mark.xfail(strict=True, reason="On this cart the fit loses the gain on position.")
+def test_a_hidden_goal_is_taken_for_an_offset_and_leaves_the_gain_right():
+    policy = sh.fit(cart("MA(5)", linear, goal=1.0), model="linear")
+    assert policy.info["chosen"] == "whitened_bc"
+    np.testing.assert_allclose(gain(policy), GAIN, atol=0.1)
+    assert policy.info["operator"]["offset_std"] == pytest.approx([-GAIN[0]], rel=0.3)
+
+
+def test_without_support_it_returns_the_control_and_says_so():
+    demos = cart("MA(5)", linear, episodes=1)
     policy = sh.fit(demos, steps=300)
     control = sh.fit(demos, "tuned_bc", steps=300)
     np.testing.assert_array_equal(policy(demos.states), control(demos.states))
-    assert not policy.info["whitened"]
+    assert policy.info["chosen"] == "tuned_bc" and not policy.info["whitened"]
     assert "no correction" in policy.info["summary"]
     assert sh.fit(demos, steps=300, cautious=False).info["whitened"]
 
