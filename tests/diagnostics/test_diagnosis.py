@@ -246,3 +246,13 @@ def test_diagnosing_loads_no_heavy_library():
     code = "import sys, steadyhand.diagnostics.diagnosis; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"torch", "gymnasium", "snakemake", "matplotlib"} & set(loaded)
+
+
+def test_a_hidden_goal_is_named_and_is_not_called_confounding():
+    logs = steer()
+    goals = np.repeat(np.random.default_rng(0).normal(size=len(logs)), logs.lengths)
+    result = sh.diagnose(
+        sh.Demonstrations(logs.states + goals[:, None], logs.actions, logs.lengths)
+    )
+    assert result.verdict == "inconclusive"
+    assert "such as a goal" in result.reasons[0]

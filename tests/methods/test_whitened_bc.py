@@ -106,12 +106,31 @@ def test_constant_columns_do_not_disturb_the_others():
     np.testing.assert_allclose(policy(np.c_[np.eye(2), [7, 7]]), expected, atol=1e-3)
 
 
-@pytest.mark.xfail(strict=True, reason="On this cart the fit loses the gain on position.")
 def test_a_hidden_goal_is_taken_for_an_offset_and_leaves_the_gain_right():
     policy = sh.fit(cart("MA(5)", linear, goal=1.0), model="linear")
     assert policy.info["chosen"] == "whitened_bc"
     np.testing.assert_allclose(gain(policy), GAIN, atol=0.1)
     assert policy.info["operator"]["offset_std"] == pytest.approx([-GAIN[0]], rel=0.3)
+
+
+def test_a_gripper_is_cloned_beside_a_corrected_action():
+    demos = cart("MA(5)", linear)
+    closed = 1.0 * (np.abs(demos.states[:, :1]) < 0.1)
+    both = sh.Demonstrations(demos.states, np.c_[closed, demos.actions], demos.lengths)
+    gripper, push = sh.fit(both, steps=1500)(demos.states).T
+    assert 0 <= gripper.min() < gripper.max() <= 1
+    assert np.mean((gripper > 0.5) == closed[:, 0]) > 0.9
+    assert np.mean((push - linear(demos.states)[:, 0]) ** 2) < 0.05
+
+
+@pytest.mark.parametrize("method", ["whitened_bc", "tuned_bc"])
+@pytest.mark.parametrize("sharpness", [10, 1e9])
+def test_no_action_passes_the_stops(method, sharpness):
+    demos = cart("white", linear)
+    stopped = np.clip(sharpness * demos.actions, -0.4, 0.4)
+    logs = sh.Demonstrations(demos.states, stopped, demos.lengths)
+    policy = sh.fit(logs, method, model="linear", action_bounds=(-1, 1))
+    assert np.abs(policy(10 * demos.states)).max() == 0.4
 
 
 def test_without_support_it_returns_the_control_and_says_so():

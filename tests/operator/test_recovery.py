@@ -96,7 +96,6 @@ def test_saturation():
     assert share > 0.2 and found["saturated"] == pytest.approx([share])
 
 
-@pytest.mark.xfail(strict=True, reason="Censored rows make the episodes' noise seem uneven.")
 def test_saturation_does_not_pass_for_another_part():
     recovered([], stop=0.3)
 

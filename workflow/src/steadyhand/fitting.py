@@ -74,7 +74,6 @@ def fit_many(
     for wraps in dict.fromkeys(each.wraps for each in audits):
         places = [place for place, each in enumerate(audits) if each.wraps == wraps]
         plain, given = [audits[place].unwrapped() for place in places], options_for(wraps, options)
-        bounds = dict(zip(("low", "high"), given.get("action_bounds", ()), strict=False))
         try:
             fitted = fit_method(
                 plain, [numbers[place] for place in places], **_accepted(given, method, fit_method)
@@ -85,7 +84,11 @@ def fit_many(
             raise
         for place, policy, demos in zip(places, fitted, plain, strict=True):
             info = {"method": method, "seed": numbers[place], **_state_range(policy, demos)}
-            policy = replace(policy, info=info | policy.info, **bounds)
+            policy = replace(policy, info=info | policy.info)
+            if bounds := given.get("action_bounds"):  # The method may have found narrower ones.
+                policy = replace(
+                    policy, low=np.clip(policy.low, *bounds), high=np.clip(policy.high, *bounds)
+                )
             policies[place] = on_logged_values(policy, audits[place])
     return [policies[place] for place in range(len(datasets))]
 

@@ -49,7 +49,7 @@ def clone(demos: Demonstrations, seed: int, settings: Settings) -> Policy:
         ordered = demos.select(shuffled_order(demos, seed))
         wide = WideClone(ordered, seed, settings.bounds, settings.steps)
         if omits_speeds(estimator) or wide.error < _held_out_error(estimator):
-            policy = wide.finish()
+            policy = replace(wide.finish(), **estimator.limits)
             return replace(
                 policy, info=estimator.report(estimator.clone) | {"model": "mlp"} | policy.info
             )

@@ -16,15 +16,15 @@ QUIET = 0.05  # An axis with less of the loudest one's variance holds only the p
 
 
 def choose_axes(record: Record, residuals: np.ndarray) -> np.ndarray:
-    """Unit columns (m, m), the loudest first. An action with its own stops or holds is one."""
+    """Unit columns (m, m), loudest first and switches last. Odd columns stay unmixed."""
     axes = np.eye(residuals.shape[1])
-    uncensored = np.flatnonzero(np.isin(record.kinds, (EXACT, MISSING)).all(0))
+    uncensored = np.flatnonzero(np.isin(record.kinds, (EXACT, MISSING)).all(0) & ~record.switches)
     mixed = [
         c for c in uncensored if np.array_equal(record.kinds[:, c], record.kinds[:, uncensored[0]])
     ]
     if len(mixed) > 1:
         axes[np.ix_(mixed, mixed)] = _unmix(residuals[:, mixed], record.history)
-    return axes[:, np.argsort(-np.sum((residuals @ axes) ** 2, 0), kind="stable")]
+    return axes[:, np.lexsort((-np.sum((residuals @ axes) ** 2, 0), record.switches))]
 
 
 def _unmix(residuals: np.ndarray, history: np.ndarray) -> np.ndarray:

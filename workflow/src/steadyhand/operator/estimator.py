@@ -19,6 +19,7 @@ from steadyhand.operator.model import Operator
 from steadyhand.operator.portrait import describe
 from steadyhand.operator.record import Bounds, make_record
 from steadyhand.operator.regression import LEAST_STD
+from steadyhand.operator.stops import find_reach
 from steadyhand.operator.stored import Stored
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
@@ -82,8 +83,8 @@ class Estimator:
         n, m = record.states.shape[1], record.actions.shape[1]
         bounds = np.zeros((2, m)) + np.reshape(settings.bounds or (-np.inf, np.inf), (2, -1))
         self.white = Operator.white(record.frame.scaled(bounds))
-        stops = record.frame.stops
-        self.limits = {"low": np.clip(stops[0], *bounds), "high": np.clip(stops[1], *bounds)}
+        low, high = find_reach(demos.actions[demos.history >= 0]).clip(*bounds)
+        self.limits = {"low": low, "high": high}
 
         features = self.scored.linear_features
         self._least_squares = features @ ridge(features, self.scored.actions, 1e-6)

@@ -68,13 +68,14 @@ def identify(
     fits, searches = {}, {}
     for j, axis in enumerate(axes.T):
         track, meant = Track(record, axis), guess @ axis
-        quiet = variances[j] <= QUIET * variances[0]
-        if quiet or depth == Depth.WHITE:
-            lead = channels[0] if j else Channel()
+        switch = record.switches[track.column]
+        quiet = variances[j] <= QUIET * variances[0] and not switch
+        if quiet or switch or depth == Depth.WHITE:
+            lead = channels[0] if j and not switch else Channel()
             exact = quiet and np.count_nonzero(axis) > 1
             intent = fitted.clip(*previous.bounds) @ axis if exact else meant
             channel = _plain_channel(track, intent, lead, smooth=quiet)
-            std = max(channel.std, _FLOOR * lead.std * bool(j), LEAST_STD)
+            std = max(channel.std, _FLOOR * channels[0].std if j else 0, LEAST_STD)
             if exact and depth == Depth.WHITE:
                 memory = autocorrelation(record, residuals @ axes[:, :1], 1)[1, 0]
                 std *= float(np.clip((1 - memory) / (1 + memory), _MOST_TRUST, 1))

@@ -9,7 +9,7 @@ import numpy as np
 
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.holds import fill_gaps, find_holds
-from steadyhand.operator.stops import find_stops
+from steadyhand.operator.stops import find_keys, find_stops
 from steadyhand.operator.surprises import Forecast
 from steadyhand.seeds import stream
 from steadyhand.stats.episodes import count_within, cut_into_stretches, shuffled_order
@@ -109,6 +109,12 @@ class Record:
         warm_up = np.minimum(_WARM_UP, self.lengths // 4) * self.resumed
         after_gap = self.history < np.minimum(self.unscored, self.steps)
         return 1.0 * (self.frame.plain | ((self.steps >= self.each_row(warm_up)) & ~after_gap))
+
+    @cached_property
+    def switches(self) -> np.ndarray:
+        """The keys among continuous actions. They change by decision, and have no wobble."""
+        keys = find_keys(self.actions[self.history >= 0])
+        return keys & ~keys.all()
 
     @cached_property
     def linear_features(self) -> np.ndarray:

@@ -25,3 +25,14 @@ def find_stops(actions: np.ndarray) -> np.ndarray:
             if visits >= _LEAST_VISITS and pile > _PILE * np.median(inside):
                 stops[side, column] = end
     return stops
+
+
+def find_keys(actions: np.ndarray) -> np.ndarray:
+    """The columns that take only a few values, again and again, as a gripper's does."""
+    most = min(_FEW_VALUES, len(actions) // _LEAST_VISITS)
+    return np.array([len(np.unique(series)) <= most for series in actions.T])
+
+
+def find_reach(actions: np.ndarray) -> np.ndarray:
+    """What a policy must stay within, (2, m): the stops, or the range of a set of keys."""
+    return np.where(find_keys(actions), [actions.min(0), actions.max(0)], find_stops(actions))

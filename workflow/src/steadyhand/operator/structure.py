@@ -115,6 +115,9 @@ class StructureSearch:
             (each.delay, each.lag) for each in (bare, self.best.channel)
         ):
             self._scan_moving_averages(replace(bare, delay=delay, lag=lag))
+        simple = self._best_where(lambda each: not (each.arma.ma or each.delay or each.lag))
+        if "offset" in self.parts and simple.channel.offset:  # Or a lag would stand in for it.
+            self._scan_moving_averages(replace(bare, offset=simple.channel.offset))
         if self.best.channel.cause:
             self._scan_moving_averages(replace(bare, cause_lags=1, cause_draws=True))
         elif "cause_lags" in self.parts:
