@@ -15,6 +15,12 @@ from comparison_worlds import FLAWS, SYSTEMS, demonstrate
 
 import steadyhand as sh
 
+METHODS = {
+    "tuned_bc": {},
+    "two_stage": {},
+    "near": {"method": "two_stage", "horizon": 1},
+    "far": {"method": "two_stage", "horizon": 20},  # A weak instrument, which is often wild.
+}
 FIRST_SEED = 1000
 LOGS = ((24, 0.25), (60, 0.7))  # Episodes, and the deviation of the wobble.
 
@@ -30,7 +36,7 @@ def path(system, policy):
 
 def trial(system, flaw, log, seed):
     demos = demonstrate(system, flaw, seed, episodes=log[0], wobble=log[1])
-    result = sh.compare(demos, model="linear", repair=False)
+    result = sh.compare(demos, METHODS, model="linear", repair=False)
     meant = path(system, system.intent)
     winner, clone = (
         np.linalg.norm(path(system, result.policies[name]) - meant)

@@ -103,9 +103,9 @@ def following(arguments, names):
 
 
 def draw_following(paths, events, file):
-    """Every event's error, and the one event in which our policy's lead is the median."""
+    """Every event's error, and the one event that is nearest to both policies' medians."""
     errors = {name: gap_errors(gaps, events) for name, gaps in paths.items()}
-    event = np.argsort(errors["plain"] - errors["default"])[len(events) // 2]
+    event = np.argmin(sum(np.log(each / np.median(each)) ** 2 for each in errors.values()))
     rows = events.episode_of_row == event
     figure = Figure((9, 3.3), layout="constrained")
     one, every = figure.subplots(1, 2, width_ratios=(3, 2))
@@ -147,7 +147,7 @@ def tracking(arguments, names):
                 "true gain": f"{true_gain:.2f}",
                 "gain": f"{gain:.2f}",
                 "gain error": f"{abs(gain / true_gain - 1):.0%}",
-                "RMS / person's": f"{np.linalg.norm(path) / np.linalg.norm(places):.2f}",
+                "RMS / person's": f"{np.linalg.norm(path) / np.linalg.norm(places):.2g}",
                 "verdict": sh.diagnose(demos).verdict if name == "default" else "",
                 **about,
             }
