@@ -14,6 +14,7 @@ from steadyhand.operator.channel import Channel
 from steadyhand.operator.likelihood import Likelihood, Track
 from steadyhand.operator.reaction import react
 from steadyhand.operator.spread import UNEVENNESS, episode_losses
+from steadyhand.operator.surprises import BLURRED_LAGS
 from steadyhand.stats.ridge import solve_ridge
 from steadyhand.training.search import FOLDS
 
@@ -77,8 +78,10 @@ class Fit:
 
     def cost(self, channel: Channel) -> float:
         forecast = self.problem.track.record.frame.forecast
-        mimics = bool(channel.lag and forecast and forecast.blurred)
-        return self.charge * channel.terms + mimics * _LAG_UNDER_BLUR * len(self.meant)
+        blurred = bool(forecast and forecast.blurred)
+        given = blurred * min(max(channel.cause_lags - 1, 0), BLURRED_LAGS - 1)  # Not by choice.
+        mimics = blurred and channel.lag > 0
+        return self.charge * (channel.terms - given) + mimics * _LAG_UNDER_BLUR * len(self.meant)
 
     @cached_property
     def held_out(self) -> np.ndarray:

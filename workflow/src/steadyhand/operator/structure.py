@@ -12,6 +12,7 @@ import numpy as np
 
 from steadyhand.operator.channel import Channel, Structure
 from steadyhand.operator.regression import Fit, Regression
+from steadyhand.operator.surprises import BLURRED_LAGS
 from steadyhand.stats.arma import Arma
 from steadyhand.stats.kalman import ABOVE, BELOW
 
@@ -69,6 +70,8 @@ class StructureSearch:
         self.record = problem.track.record
         kinds = self.record.kinds[:, problem.track.column]
         self._gaps, self._censored = bool(kinds.any()), bool(np.isin(kinds, (ABOVE, BELOW)).any())
+        forecast = self.record.frame.forecast
+        self._least_lags = BLURRED_LAGS if forecast and forecast.blurred else 1
         self.slots = self.record.layout(problem.track.column).slots
         self.parts = [part for part in parts if part != "cause_lags" or self.record.surprises.size]
         self.first = problem.start(start).descend(_ROUGHLY).scored()
@@ -96,7 +99,7 @@ class StructureSearch:
         if "cause_lags" in self.parts:
             windy = replace(bare, arma=Arma((1.7, -0.72), (-0.85,), 0.7))  # Two memories, summed.
             for start, lags in ((starts[0], 5), (starts[1], 2), (windy, 3)):
-                self._try(self.first, replace(start, cause_lags=lags))
+                self._try(self.first, replace(start, cause_lags=max(lags, self._least_lags)))
         smooth = self._best_where(
             lambda channel: channel.arma.order == (1, 0) and not (channel.cause or channel.variety)
         )
@@ -215,7 +218,8 @@ class StructureSearch:
             value = getattr(channel, part)
             if part in _SPREAD and channel is not self.best.channel:
                 continue
-            others = [0 if value else PARTS[part]]
+            first = max(PARTS[part], self._least_lags * (part == "cause_lags"))
+            others = [0 if value else first]
             if value and part == "delay":
                 others += [value - 1, value + 1]
             if value and part == "cause_lags":
@@ -244,6 +248,8 @@ class StructureSearch:
 
     def _allowed(self, channel: Channel) -> bool:
         p, q = channel.arma.order
+        if 0 < channel.cause_lags < self._least_lags and not channel.cause_draws:
+            return False
         if channel.unevenness and self._censored:  # Rows at a stop would pass for a quiet episode.
             return False
         if channel.variety and (

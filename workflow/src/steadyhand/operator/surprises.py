@@ -14,6 +14,8 @@ from steadyhand.stats.features import Bends
 from steadyhand.stats.ridge import ridge, solve_ridge
 
 LOOK_BACK = 3  # Rows. More than one lets the forecast follow a slow wind and see through a sensor.
+# A sensor's error takes several rows to show. Fewer lags predict as well, but leave a bias.
+BLURRED_LAGS = 5
 MOMENTUM = 0.75  # More shows that the state omits a speed, or that a smooth force acts on it.
 _BENDS = 32
 _MOST_COLUMNS = 48  # Of states and actions that the forecast reads, the most varied directions.
