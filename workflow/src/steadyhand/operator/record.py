@@ -187,7 +187,7 @@ def make_record(demos: Demonstrations, bounds: Bounds | None, seed: int, plain: 
     if not plain:
         held, stops = find_holds(grid.actions, grid.history), find_stops(grid.actions)
     # Noise can carry a logged action far past the bounds, but not the policy.
-    action_units = Units.standard(np.clip(grid.actions, *(bounds or (None, None))))
+    action_units = Units.standard(np.clip(grid.actions, *(bounds or (-np.inf, np.inf))))
     frame = Frame(
         Units.standard(grid.states), action_units, stops, np.asarray(held.any(0)), grid.step_seconds
     )
