@@ -39,7 +39,8 @@ def test_the_quick_config_runs_from_a_launcher_without_the_library(fresh, launch
 
     config = yaml.safe_load((fresh.root / "config" / "quick.yaml").read_text())
     methods = {method for study in config["studies"].values() for method in study["methods"]}
-    assert {row["method"] for row in fresh.rows("scores.csv")} == {"expert", *methods}
+    swept = {"two_stage-horizon=2", "two_stage-horizon=5"}
+    assert {row["method"] for row in fresh.rows("scores.csv")} == {"expert", *methods, *swept}
     assert (fresh.results / "report.html").exists()
 
     pins = yaml.safe_load((fresh.root / "envs" / "train.yaml").read_text())["dependencies"]
