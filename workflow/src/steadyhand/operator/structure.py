@@ -63,6 +63,16 @@ def gain_over(fit: Fit, other: Fit) -> Gain:
     return Gain(float(gains.sum()), float(gains.std() * np.sqrt(len(gains))), charge)
 
 
+def _simpler(fit: Fit, other: Fit) -> Fit:
+    """The other, if it has fewer terms and is not decisively worse."""
+    gain = gain_over(fit, other)
+    return other if gain.charge > 0 and not gain.decisive else fit
+
+
+def _is_white(channel: Channel) -> bool:
+    return channel.arma.order == (0, 0) and not channel.cause_lags
+
+
 class StructureSearch:
     """`parts` names those that may be switched. The others stay as each start has them."""
 
@@ -114,6 +124,8 @@ class StructureSearch:
         if "delay" in self.parts:
             start = smooth.channel if len(smooth.channel.arma.ar) > 1 else starts[1]
             self._scan_delays(smooth, replace(start, lag=PARTS["lag"]))
+            if self._best_where(_is_white).score < self.best.score + _FAR * len(self.record):
+                self._scan_delays(self.first, bare)  # What a delay leaves looks like memory.
         for delay, lag in dict.fromkeys(
             (each.delay, each.lag) for each in (bare, self.best.channel)
         ):
@@ -138,6 +150,7 @@ class StructureSearch:
             lambda channel: not channel.arma.ar,
             lambda channel: not channel.arma.ma,
             lambda channel: not (channel.delay or channel.lag or channel.cause_lags),
+            _is_white,
             lambda channel: True,
         ]
         for holds in basins:
@@ -145,11 +158,10 @@ class StructureSearch:
                 hopeless = parent.score > self.best.score + _HOPELESS * parent.charge
                 if hopeless or not self._explore(parent, holds):
                     break
-        best = self.best
+        best = _simpler(self.best, self._best_where(_is_white))
         for part in self.parts * 2:
             if getattr(best.channel, part):
-                without = self.without(best, part)
-                best = best if gain_over(best, without).decisive else without
+                best = _simpler(best, self.without(best, part))
         return best.retuned().descend().scored()
 
     def without(self, fit: Fit, part: str) -> Fit:
