@@ -91,5 +91,5 @@ def test_the_penalty_rises_where_the_inputs_are_only_noise():
     chosen = []
     for weights in (np.zeros(20), np.array([1.0, -0.8])):
         search = search_on(counts(weights, rows=100))
-        chosen.append(search.choose_penalty(search.checkpoint(), poisson, 200).penalty)
+        chosen.append(search.choose_penalty(search.checkpoint(), poisson, poisson, 200).penalty)
     assert chosen[0] >= 16 * FIRST_PENALTY and chosen[1] <= 4 * FIRST_PENALTY

@@ -153,7 +153,9 @@ class Estimator:
                 steps = -(-steps // 3)
             stage, best = self._train_on(search, stage, stage.checkpoint, steps)
             operator = stage.found.operator
-            if search.score(best, operator) + DECISIVE < linear_score(self.scored, operator):
+            if search.score(best, operator.forgiving) + DECISIVE < linear_score(
+                self.scored, operator
+            ):
                 final = search.round(best, operator, steps, hold_out=False)
                 shape = (
                     f"the mean of {FOLDS} networks" if self.bends else "linear within its bounds"
@@ -187,8 +189,11 @@ class Estimator:
         """Longer rounds, for as long as held-out episodes gain by them."""
         for number in range(MOST_ROUNDS):
             operator = stage.found.operator
-            trial = (search.round if number else search.choose_penalty)(best, operator, steps)
-            gain = search.score(best, operator) - search.score(trial, operator)
+            if number:
+                trial = search.round(best, operator, steps)
+            else:
+                trial = search.choose_penalty(best, operator, operator.forgiving, steps)
+            gain = search.score(best, operator.forgiving) - search.score(trial, operator.forgiving)
             if gain > 0:
                 depth = Depth.WHITE if self.plain else Depth.TERMS
                 best, stage = trial, self._refit(operator, trial.outputs, trial, depth)
@@ -212,7 +217,9 @@ class Estimator:
             checkpoint = replace(self.search, batches=self._small_batches).round(
                 before, operator, steps
             )
-            gain = self.search.score(before, operator) - self.search.score(checkpoint, operator)
+            gain = self.search.score(before, operator.forgiving) - self.search.score(
+                checkpoint, operator.forgiving
+            )
             return replace(self._refit(operator, checkpoint.outputs, checkpoint, depth), gain=gain)
         weights = linear_weights(linear_fits(self.scored, operator), operator)
         return self._refit(operator, self.scored.linear_features @ weights, None, depth)
@@ -232,7 +239,10 @@ class Estimator:
         operator = found.operator
         if len(found.fits) < len(operator.channels) or len(self.record) > SEARCH_ROWS:
             return True
-        if search.score(checkpoint, operator) < linear_score(self.scored, operator) + DECISIVE:
+        if (
+            search.score(checkpoint, operator.forgiving)
+            < linear_score(self.scored, operator) + DECISIVE
+        ):
             return True
         straight = linear_fits(self.scored, operator)
         return sum(straight[j].score - fit.score for j, fit in found.fits.items()) > DECISIVE

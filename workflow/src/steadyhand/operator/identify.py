@@ -16,7 +16,7 @@ from steadyhand.operator.structure import PARTS, StructureSearch
 from steadyhand.stats.arma import Arma
 from steadyhand.stats.features import Bends
 
-_FLOOR = 0.03  # No axis's draws count as smaller than this share of the loudest axis's.
+_FLOOR = 0.01  # No axis's draws count as smaller than this share of the loudest axis's.
 # A white model overrates an axis whose noise has memory, by the ratio of its long-run variance to
 # its variance. So a clone leans that much harder on an axis that holds none, up to this limit.
 _MOST_TRUST = 0.3

@@ -24,7 +24,7 @@ def linear_weights(fits: list[Fit], operator: Operator) -> np.ndarray:
 def linear_score(rows: Record, operator: Operator) -> float:
     """The linear intent's loss on held-out runs, to set beside the networks'."""
     meant = np.transpose([replace(fit).held_out_intent() for fit in linear_fits(rows, operator)])
-    return float(operator(rows, (meant @ np.linalg.inv(operator.axes))[None])[0][0])
+    return float(operator.forgiving(rows, (meant @ np.linalg.inv(operator.axes))[None])[0][0])
 
 
 def fit_linear(record: Record, sample: Record, operator: Operator) -> tuple[np.ndarray, Operator]:

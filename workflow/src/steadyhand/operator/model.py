@@ -1,6 +1,6 @@
 """The whole operator: a channel for each axis of the action space. It is the objective."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -36,6 +36,15 @@ class Operator:
         return losses, (np.tensordot(self.axes, slopes, 1) * (clamped == outputs)).transpose(
             1, 2, 0
         )
+
+    @property
+    def forgiving(self) -> Self:
+        """For judging held-out outputs, which may go far wrong in a few unusual episodes.
+
+        Each episode's noise takes a size of its own, so that those few do not decide.
+        """
+        uneven = (replace(channel, unevenness=1.0) for channel in self.channels)
+        return replace(self, channels=tuple(uneven))
 
     def residuals(self, record: Record, outputs: np.ndarray) -> np.ndarray:
         """Each action less the hand, (rows, m), and zero where the log does not give it exactly."""

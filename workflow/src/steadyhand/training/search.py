@@ -113,7 +113,9 @@ class Search:
         }
         return self.checkpoint(parent.penalty, joined)
 
-    def choose_penalty(self, parent: Checkpoint, objective: Objective, steps: int) -> Checkpoint:
+    def choose_penalty(
+        self, parent: Checkpoint, objective: Objective, judge: Objective, steps: int
+    ) -> Checkpoint:
         """Every trial starts from `parent`, so none wins by having trained for longer."""
         trials: dict[int, tuple[float, Checkpoint]] = {}
         untried = [0, -1]
@@ -121,7 +123,7 @@ class Search:
             for move in untried:
                 start = replace(parent, penalty=parent.penalty * PENALTY_FACTOR**move)
                 trial = self.round(start, objective, steps)
-                trials[move] = self.score(trial, objective), trial
+                trials[move] = self.score(trial, judge), trial
             best = min(trials, key=lambda move: trials[move][0])
             beside = (best - 1, best + 1)
             untried = [m for m in beside if m not in trials and abs(m) <= MOST_PENALTY_MOVES]
