@@ -20,7 +20,7 @@ PACKAGE = re.compile(r"^  - (?P<name>[\w.-]+)(=\S+)?$", re.MULTILINE)
 
 def torch_version() -> str:
     project = tomllib.loads((ENVS.parent / "pyproject.toml").read_text())["project"]
-    (pin,) = (each for each in project["dependencies"] if each.startswith("torch=="))
+    (pin,) = project["optional-dependencies"]["torch"]
     return pin.removeprefix("torch==")
 
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from steadyhand.simulation import ppo
+from steadyhand.simulation.vetting import WeakExpertError
 
 SMALL = {"n_steps": 8, "batch_size": 64, "gamma": 0.0, "policy_kwargs": {"log_std_init": -1.5}}
 
@@ -43,5 +44,5 @@ def test_the_plain_policy_acts_as_the_model_does():
 
 
 def test_a_weak_expert_is_refused():
-    with pytest.raises(ppo.WeakExpertError, match=r"weak: .* -0\.\d .* below min_return -0\.01"):
+    with pytest.raises(WeakExpertError, match=r"weak: .* -0\.\d .* below min_return -0\.01"):
         ppo.train_expert(Echo, 0, steps=1, min_return=-0.01, **SMALL)

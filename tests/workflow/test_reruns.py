@@ -5,6 +5,8 @@ import shutil
 
 import pytest
 
+import steadyhand as sh
+
 METHODS = ("bc", "doubil", "residuil")
 
 
@@ -147,3 +149,15 @@ def test_one_method_by_name(fresh):
 def test_one_rule_by_name(finished):
     jobs = finished.planned("--forcerun", "hold_out", "--until", "hold_out")
     assert jobs == {"hold_out/tiny/ma2"}
+
+
+def test_a_users_expert_is_used_and_a_new_one_reruns_the_study(finished):
+    sh.Policy.linear([[-0.5, -1.0]]).save(finished.root / "mine.safetensors")
+    finished.configure(finished.config() | {"experts": {"lqg": {"file": "mine.safetensors"}}})
+    assert costly(finished.planned()) >= {"train_expert/lqg", *fits(*METHODS)}
+    finished.run("experts")
+    expert = sh.load_policy(finished.results / "experts" / "lqg.safetensors")
+    assert expert([2.0, 1.0]) == -2.0
+    assert not finished.planned("experts")
+    sh.Policy.linear([[-0.4, -1.0]]).save(finished.root / "mine.safetensors")
+    assert finished.planned("experts") == {"train_expert/lqg"}

@@ -6,7 +6,7 @@ from steadyhand.errors import InputError
 from steadyhand.pipeline.datasets import fingerprint, log_megabytes
 from steadyhand.pipeline.config import resolve, task_of, world_of
 from steadyhand.pipeline.job_code import JobCode
-from steadyhand.pipeline.options import takes
+from steadyhand.pipeline.options import conda_env_of, takes
 from steadyhand.study.report.figures import describe_figures
 from steadyhand.pipeline.resources import Cost, CostTable, fitting, reading
 from steadyhand.study.figures.looks import assign_looks
@@ -75,6 +75,12 @@ wildcard_constraints:
 def code(script, **loaded):
     """`loaded` holds the method or task that the script loads by name."""
     return JobCode(WORKFLOW / "scripts" / f"{script}.py", **loaded)
+
+
+def environment(usual, task_of_job):
+    """The conda file that the job's task names, if it loads a task that names one."""
+    envs = WORKFLOW.parent / "envs"
+    return lambda wildcards: str(envs / f"{conda_env_of(task_of_job(wildcards)) or usual}.yaml")
 
 
 def cost(name, wildcards):

@@ -10,7 +10,7 @@ rule demonstrate:
         f"{RESULTS}/benchmarks/demonstrate/{{study}}/{{noise}}/{{size}}.tsv"
     priority: 10_000  # Short, and the long jobs wait for it.
     conda:
-        "../../envs/simulate.yaml"
+        environment("simulate", task_name)
     resources:
         **measured("demonstrate"),
     params:
@@ -34,7 +34,7 @@ rule hold_out:
         f"{RESULTS}/benchmarks/hold_out/{{study}}/{{noise}}.tsv"
     priority: lambda wildcards: cost("hold_out", wildcards).seconds
     conda:
-        "../../envs/simulate.yaml"
+        environment("simulate", task_name)
     resources:
         **measured("hold_out"),
     params:

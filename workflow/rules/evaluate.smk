@@ -11,7 +11,7 @@ rule evaluate:
         f"{RESULTS}/benchmarks/evaluate/{{study}}/{{noise}}/{{method}}/{{size}}.tsv"
     priority: lambda wildcards: cost("evaluate", wildcards).seconds
     conda:
-        "../../envs/simulate.yaml"
+        environment("simulate", task_name)
     resources:
         **measured("evaluate"),
     params:

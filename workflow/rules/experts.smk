@@ -1,5 +1,6 @@
 rule train_expert:
     input:
+        own=lambda wildcards: config["experts"][wildcards.task].get("file", []),
         code=code("train_expert", task=task_name).files,
     output:
         expert=EXPERT,
@@ -9,7 +10,7 @@ rule train_expert:
         f"{RESULTS}/benchmarks/train_expert/{{task}}.tsv"
     priority: 100_000  # Everything waits for it.
     conda:
-        "../../envs/expert.yaml"
+        environment("expert", task_name)
     resources:
         **measured("train_expert"),
     params:

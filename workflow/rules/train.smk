@@ -11,7 +11,7 @@ rule train:
         f"{RESULTS}/benchmarks/train/{{study}}/{{noise}}/{{method}}/{{size}}.tsv"
     priority: lambda wildcards: cost("train", wildcards).seconds  # Longest first leaves no tail.
     conda:
-        "../../envs/train.yaml"
+        environment("train", simulated_task)
     resources:
         **measured("train"),
     params:
@@ -37,7 +37,7 @@ rule choose:
     benchmark:
         f"{RESULTS}/benchmarks/choose/{{study}}/{{noise}}/{{method}}/{{size}}.tsv"
     conda:
-        "../../envs/simulate.yaml"
+        environment("simulate", task_name)
     resources:
         **requested(cost_of_choosing),
     params:

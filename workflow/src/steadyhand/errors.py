@@ -3,7 +3,13 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_EXTRAS = {"gymnasium": "gym", "onnx": "onnx", "onnxruntime": "onnx", "torch": "torch"}
+_EXTRAS = {
+    "gymnasium": "gym",
+    "mujoco": "locomotion",
+    "onnx": "onnx",
+    "onnxruntime": "onnx",
+    "torch": "torch",
+}
 
 
 class InputError(ValueError):

@@ -28,6 +28,11 @@ BENDS = 48
 BEND_PENALTIES = 3.0, 100.0  # In the first stage and the second.
 
 
+def horizon_for(demos: Demonstrations, horizon: int | str) -> int:
+    """The one given or, for "auto", the one that the log calls for."""
+    return _choose_lag(sample(demos, SEARCH_ROWS, 0))[0] if horizon == "auto" else int(horizon)
+
+
 def fit_instrument(demos: Demonstrations, horizon: int | None = None) -> Policy:
     reason = ""
     if horizon is None:

@@ -14,6 +14,7 @@ import numpy as np
 import torch
 
 from steadyhand.checks import require_flag, require_non_negative
+from steadyhand.comparison.instrument import horizon_for
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
 from steadyhand.methods import bc
@@ -22,6 +23,7 @@ from steadyhand.seeds import stream
 from steadyhand.simulator import Simulator
 from steadyhand.training.actor import Actor, Bounds
 from steadyhand.training.batches import BLOCK, batches, draws, lagged_rows
+from steadyhand.training.horizons import fit_by_horizon
 from steadyhand.training.loop import one_thread, train
 from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import Adam
@@ -49,7 +51,7 @@ def fit(
     seeds: Sequence[int],
     *,
     simulator: Simulator,
-    horizon: int = 1,  # H: the steps after which the noise has forgotten.
+    horizon: int | Literal["auto"] = 1,  # H: the steps after which the noise has forgotten.
     noise_scale: float | None = None,  # Of the fresh noise; by default, of stage 1's residuals.
     shared_noise: bool = False,  # One draw for all action columns.
     model: Literal["mlp", "linear"] = "mlp",
@@ -61,7 +63,10 @@ def fit(
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
-    recipe = choose(bc.APPENDIX, locals())
+    arguments = dict(locals())
+    if horizon == "auto":
+        return fit_by_horizon(fit, [horizon_for(demos, horizon) for demos in datasets], arguments)
+    recipe = choose(bc.APPENDIX, arguments)
     if not callable(simulator):
         raise InputError("simulator must be a function from (states, actions) to next states")
     require_flag("shared_noise", shared_noise)

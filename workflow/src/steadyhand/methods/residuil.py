@@ -11,11 +11,13 @@ import numpy as np
 import torch
 
 from steadyhand.checks import require_non_negative
+from steadyhand.comparison.instrument import horizon_for
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.training.actor import Actor, Bounds
 from steadyhand.training.batches import batches, lagged_rows
+from steadyhand.training.horizons import fit_by_horizon
 from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import train
 from steadyhand.training.loss import Loss
@@ -49,7 +51,7 @@ def fit(
     datasets: Sequence[Demonstrations],
     seeds: Sequence[int],
     *,
-    horizon: int = 1,  # H: the steps after which the noise has forgotten.
+    horizon: int | Literal["auto"] = 1,  # H: the steps after which the noise has forgotten.
     cloning_weight: float | None = None,  # 0.05; linear: none.
     critic_penalty: float | None = None,  # 1e-3; linear: none.
     model: Literal["mlp", "linear"] = "mlp",
@@ -61,7 +63,10 @@ def fit(
     standardise: bool = False,  # Train on states and actions of zero mean and unit variance.
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
-    recipe = choose(APPENDIX, locals())
+    arguments = dict(locals())
+    if horizon == "auto":
+        return fit_by_horizon(fit, [horizon_for(demos, horizon) for demos in datasets], arguments)
+    recipe = choose(APPENDIX, arguments)
     cloning = CLONING_WEIGHT[model] if cloning_weight is None else cloning_weight
     penalty = CRITIC_PENALTY[model] if critic_penalty is None else critic_penalty
     require_non_negative(cloning_weight=cloning, critic_penalty=penalty)

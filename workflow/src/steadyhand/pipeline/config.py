@@ -9,7 +9,7 @@ import yaml
 from steadyhand.pipeline.datasets import locate
 from steadyhand.pipeline.imports import FITTING
 from steadyhand.pipeline.messages import Key, complaint, unknown
-from steadyhand.pipeline.options import expert_options, method_options, takes
+from steadyhand.pipeline.options import expert_options, method_options, plugin_file, takes
 from steadyhand.pipeline.schema import check, with_defaults
 from steadyhand.pipeline.signatures import defines, literal, options_of
 from steadyhand.pipeline.variants import Variant, expand
@@ -49,7 +49,8 @@ def resolve(given: Settings, schema_file: Path, config_files: Sequence[Path] = (
     }
     experts = {study["task"]: None for study in config["studies"].values()} | config["experts"]
     config["experts"] = {
-        task: expert_options(options, ["experts", task]) for task, options in experts.items()
+        task: _expert(options, ["experts", task], config_files, config["results"])
+        for task, options in experts.items()
     }
     return config
 
@@ -63,6 +64,20 @@ def task_of(wildcards: Any, config: Settings) -> str:
 def world_of(noise: Settings) -> Settings:
     """One of a study's noises, as `World.from_config` takes it."""
     return noise["process"] | ({"operator": noise["operator"]} if noise.get("operator") else {})
+
+
+def _expert(
+    given: Settings | None, key: Key, config_files: Sequence[Path], results: str
+) -> Settings:
+    if not given or "file" not in given:
+        return expert_options(given, key)
+    plugin_file("tasks", key)
+    check(given["file"], {"type": "string"}, [*key, "file"])
+    check(given.get("min_return", 0), {"type": "number"}, [*key, "min_return"])
+    for name in given.keys() - {"file", "min_return"}:
+        raise complaint([*key, name], "has no effect beside `file`, since nothing is trained")
+    file = locate(given["file"], [*key, "file"], config_files, results)
+    return {"file": file, "min_return": given.get("min_return")}
 
 
 def _sorted(value: Any) -> Any:

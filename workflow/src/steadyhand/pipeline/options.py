@@ -7,7 +7,7 @@ from typing import Any
 from steadyhand.pipeline.imports import FITTING
 from steadyhand.pipeline.messages import Key, complaint, unknown
 from steadyhand.pipeline.schema import check
-from steadyhand.pipeline.signatures import Option, literal, options_of
+from steadyhand.pipeline.signatures import Option, defines, literal, options_of
 from steadyhand.plugins import plugins
 
 COUNT = {"type": ["integer", "null"], "minimum": 1}
@@ -23,6 +23,12 @@ def plugin_file(package: str, key: Key) -> Path:
 @cache
 def takes(method: str, option: str) -> bool:
     return option in options_of(plugins("methods")[method], "fit")
+
+
+@cache
+def conda_env_of(task: str | None) -> str | None:
+    file = plugins("tasks").get(task or "")
+    return literal(file, "CONDA_ENV") if file and defines(file, "CONDA_ENV") else None
 
 
 def expert_options(given: dict[str, Any] | None, key: Key) -> dict[str, Any]:

@@ -15,11 +15,10 @@ from stable_baselines3.common.env_util import make_vec_env
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import VecNormalize
 
-from steadyhand.errors import InputError
 from steadyhand.policy import Policy
 from steadyhand.seeds import derive_seed
 from steadyhand.simulation.fleet import EnvFleet
-from steadyhand.simulation.lockstep import run_episodes
+from steadyhand.simulation.vetting import vetted
 
 logger = logging.getLogger(__name__)
 
@@ -27,9 +26,13 @@ ENVIRONMENTS = 32
 LEARNING_RATE = 1e-3  # Falls linearly to zero.
 SETTINGS: dict[str, Any] = {"n_steps": 256, "batch_size": 256, "n_epochs": 5, "gamma": 0.995}
 
-
-class WeakExpertError(InputError):
-    """Training ended below the return that the task asks of its expert."""
+FOR_WALKERS: dict[str, Any] = {
+    "gamma": 0.98,
+    "gae_lambda": 0.92,
+    "n_steps": 128,
+    "batch_size": 512,
+    "policy_kwargs": {"log_std_init": -1.0},
+}
 
 
 def train_expert(
@@ -46,18 +49,16 @@ def train_expert(
     The environment must end its own episodes. `settings` go to `PPO`, over `SETTINGS`.
     """
     model, progress = learn(make_env, seed, steps, **settings)
-    expert = as_policy(model)
-    starts = [derive_seed(seed, "expert test", episode) for episode in range(test_episodes)]
-    mean_return = run_episodes(EnvFleet(make_env), expert, starts, sys.maxsize).returns.mean()
-    summary = f"PPO averaged a return of {mean_return:.1f} over {test_episodes} clean episodes"
-    if not mean_return >= min_return:
-        raise WeakExpertError(
-            f"the expert is weak: {summary}, below min_return {min_return:g}; "
-            f"give it more than {steps} steps, or another seed"
-        )
-    logger.info(summary)
-    info = {"summary": f"{summary}.", "mean_return": float(mean_return), "learning_curve": progress}
-    return replace(expert, info={"method": "expert", "seed": seed, **info})
+    return vetted(
+        replace(as_policy(model), info={"learning_curve": progress}),
+        "PPO",
+        EnvFleet(make_env),
+        seed,
+        steps=sys.maxsize,
+        episodes=test_episodes,
+        min_return=min_return,
+        advice=f"give it more than {steps} steps, or another seed",
+    )
 
 
 def learn(

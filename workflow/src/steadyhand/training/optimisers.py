@@ -1,4 +1,4 @@
-"""Adam and optimistic Adam, each one fused pass over a stack's flat buffers."""
+"""Adam and its variants, each one fused pass over a stack's flat buffers."""
 
 import numpy as np
 
@@ -39,6 +39,18 @@ class Adam:
         first, second = map(float, self.betas)
         settings = float(self.rate * share), first, second, self.optimism
         _update(self._flat, self.steps, settings)
+
+
+class AdamW(Adam):
+    """With the weight decay taken out of the gradient (Loshchilov and Hutter 2019)."""
+
+    def __init__(self, stack: Stack, rate: float, weight_decay: float) -> None:
+        super().__init__(stack, rate)
+        self.weight_decay = weight_decay
+
+    def step(self, share: float = 1.0) -> None:
+        self.stack.parameters *= np.float32(1 - share * self.rate * self.weight_decay)
+        super().step(share)
 
 
 class OptimisticAdam(Adam):

@@ -25,6 +25,7 @@ KNOWN = {
     "bc": Look("BC", "#D55E00", "o"),
     "doubil": Look("DoubIL", "#E69F00", "s"),
     "residuil": Look("ResiduIL", "#009E73", "^"),
+    "dml_il": Look("DML-IL", "#8C510A", "P"),
     "two_stage": Look("Two-stage", "#CC79A7", "v"),
     "chunked_bc": Look("Chunked BC", "#777777", "H"),
     "tuned_bc": Look("Tuned BC", "#56B4E9", "X"),
@@ -33,7 +34,7 @@ KNOWN = {
 }
 # From Paul Tol's muted palette, which is also colour-blind safe.
 SPARE_COLORS = ("#332288", "#882255", "#999933", "#117733", "#AA4499", "#44AA99", "#CC6677")
-SPARE_MARKERS = ("P", "p", "<", ">", "h", "d")
+SPARE_MARKERS = ("8", "p", "<", ">", "h", "d")
 
 
 def assign_looks(methods: Iterable[str], chosen: Mapping[str, Mapping[str, str]]) -> Looks:
