@@ -46,6 +46,9 @@ studies:
       bc: {action_bounds: task, standardise: true}
       doubil: {action_bounds: task, standardise: true}
       residuil: {action_bounds: task, standardise: true}
+      # On other seeds, wider networks, more folds and more steps gained nothing, and more draws did.
+      dml_il: &dml_il
+        {action_bounds: task, hidden: 64, folds: 3, draws: 8, steps: 2000, batch_size: 128, learning_rate: 0.001}
       chunked_bc: {action_bounds: task}
       tuned_bc: {action_bounds: task}
       whitened_bc: {action_bounds: task}
@@ -109,6 +112,7 @@ studies:
     methods:
       # Its lag and cloning weight are the best on other seeds, where more steps gained nothing.
       residuil: {action_bounds: task, standardise: true, cloning_weight: 0.01, steps: 15000}
+      dml_il: *dml_il
       tuned_bc: {action_bounds: task}
       whitened_bc: {action_bounds: task}
 

@@ -68,6 +68,7 @@ studies:
         sizes: [5, 10]
     methods:
       two_stage: {}
+      dml_il: {model: linear, steps: 20, folds: 2, horizon: auto}
       whitened_bc: {model: linear}
 
 logs:

@@ -27,12 +27,13 @@ from steadyhand.training.horizons import fit_by_horizon
 from steadyhand.training.loop import one_thread, train
 from steadyhand.training.loss import Loss
 from steadyhand.training.optimisers import Adam
-from steadyhand.training.recipe import choose
+from steadyhand.training.recipe import Recipe, choose
 from steadyhand.training.redraws import noise_covariance, redraw
 
 logger = logging.getLogger(__name__)
 
 SAMPLES = 8  # Redrawn states in each of the two expectations.
+REDRAWN_AT_ONCE = 2**16  # Rows, which bounds the memory that redrawing needs.
 
 
 def double_sample_loss(
@@ -75,30 +76,29 @@ def fit(
     datasets = [demos.unbroken() for demos in datasets]
     rows = [lagged_rows(demos, horizon) for demos in datasets]
 
-    # Stage 1 is not clamped: it predicts logged actions, whose noise the bounds do not hold.
-    windows = [_windows(demos, horizon) for demos in datasets]
-    planners = bc.fit(windows, seeds, **asdict(recipe))
+    planners, covariances = _stage_one(datasets, seeds, recipe, horizon, noise_scale, shared_noise)
 
     policy = Actor(datasets, seeds, "doubil weights", recipe, action_bounds)
+    targets = [actions[kept] for actions, kept in zip(policy.actions, rows, strict=True)]
+    del policy.states, policy.actions  # The redrawn states need the room.
     n, m = policy.widths[0], policy.widths[-1]
     offsets = np.cumsum([0, *map(len, rows)])
     redrawn = np.empty((offsets[-1], 2 * SAMPLES, n), np.float32)
     with one_thread():
-        for k, (planner, window) in enumerate(zip(planners, windows, strict=True)):
-            residuals = (window.actions - planner(window.states)).reshape(-1, horizon, m)
-            covariance = noise_covariance(residuals, noise_scale, shared_noise)
-            starts = datasets[k].states[rows[k] - horizon]
-            plans = planner(starts).reshape(-1, horizon, m)
+        for k, own in enumerate(np.split(redrawn, offsets[1:-1])):
             generator = stream(seeds[k], "doubil redraws")
-            for sample in range(2 * SAMPLES):
-                ends = redraw(simulator, starts, plans, covariance, generator)
-                redrawn[offsets[k] : offsets[k + 1], sample] = policy.state_units[k](ends)
+            for first in range(0, len(own), REDRAWN_AT_ONCE):
+                block = slice(first, first + REDRAWN_AT_ONCE)
+                starts = datasets[k].states[rows[k][block] - horizon]
+                plans = planners[k](starts).reshape(-1, horizon, m)
+                for sample in range(2 * SAMPLES):
+                    ends = redraw(simulator, starts, plans, covariances[k], generator)
+                    own[block, sample] = policy.state_units[k](ends)
             progress = k + 1, len(seeds)
             logger.info("doubil: redrew data set %d of %d", *progress, extra={"progress": progress})
 
     optimiser = Adam(policy, recipe.learning_rate, weight_decay=recipe.weight_decay)
     places = np.split(np.arange(offsets[-1]) * 2 * SAMPLES, offsets[1:-1])  # Of each first draw.
-    targets = [actions[kept] for actions, kept in zip(policy.actions, rows, strict=True)]
     data = batches(seeds, "doubil batches", recipe.batch_size, places, targets)
     orders = np.tile(np.arange(2 * SAMPLES), (BLOCK, 1))
     splits = draws(seeds, "doubil splits", lambda _, generator: generator.permuted(orders, axis=1))
@@ -120,6 +120,26 @@ def fit(
         return losses
 
     return policy.policies(train(step, recipe.steps, "doubil"))
+
+
+def _stage_one(
+    datasets: Sequence[Demonstrations],
+    seeds: Sequence[int],
+    recipe: Recipe,
+    horizon: int,
+    noise_scale: float | None,
+    shared_noise: bool,
+) -> tuple[list[Policy], list[np.ndarray]]:
+    """The planners, and the covariance of the noise that each leaves."""
+    windows = [_windows(demos, horizon) for demos in datasets]
+    # They are not clamped: they predict logged actions, whose noise the bounds do not hold.
+    planners, covariances = bc.fit(windows, seeds, **asdict(recipe)), []
+    with one_thread():
+        for planner, window in zip(planners, windows, strict=True):
+            residuals = window.actions - planner(window.states)
+            by_step = residuals.reshape(len(residuals), horizon, -1)
+            covariances.append(noise_covariance(by_step, noise_scale, shared_noise))
+    return planners, covariances
 
 
 def _windows(demos: Demonstrations, horizon: int) -> Demonstrations:

@@ -75,10 +75,11 @@ def identify(
             exact = quiet and np.count_nonzero(axis) > 1
             intent = fitted.clip(*previous.bounds) @ axis if exact else meant
             channel = _plain_channel(track, intent, lead, smooth=quiet)
-            std = max(channel.std, _FLOOR * channels[0].std if j else 0, LEAST_STD)
+            std = channel.std
             if exact and depth == Depth.WHITE:
                 memory = autocorrelation(record, residuals @ axes[:, :1], 1)[1, 0]
                 std *= float(np.clip((1 - memory) / (1 + memory), _MOST_TRUST, 1))
+            std = max(std, _FLOOR * channels[0].std if j else 0, LEAST_STD)
             channels.append(replace(channel, std=std))
             continue
         free = np.c_[linear, meant] if bends else linear
