@@ -48,7 +48,10 @@ class Plant:
 
     def surprise(self, rows: np.ndarray, next_rows: np.ndarray) -> np.ndarray:
         """How far each next value is from its forecast, in units of the noise."""
-        return (next_rows - rows - self.forecast(rows)) / self.noise
+        errors = -self.forecast(rows)
+        errors += next_rows  # In place, since each of these is as large as the log.
+        errors -= rows
+        return errors / self.noise
 
 
 def _noise(errors: np.ndarray, pace: np.ndarray) -> np.ndarray:

@@ -31,6 +31,7 @@ from steadyhand.training.recipe import Recipe, choose
 PUBLISHED = Recipe(1e-4, batch_size=64, hidden=256, weight_decay=0.01, standardise=True)
 EPOCHS = 150
 COMPONENTS = 5
+DRAWS = {"mlp": 1, "linear": 16}
 
 
 def fit(
@@ -40,7 +41,7 @@ def fit(
     horizon: int | Literal["auto"] = 1,  # H: the steps after which the noise has forgotten.
     history: int = 1,  # States that the policy reads.
     folds: int = 10,
-    draws: int = 1,  # Over which the policy's action is averaged in stage 2.
+    draws: int | None = None,  # Over which stage 2 averages the policy: 1; linear: 16.
     model: Literal["mlp", "linear"] = "mlp",
     steps: int | None = None,  # In each stage: 150 epochs; linear: 3,000.
     batch_size: int | None = None,  # 64; linear: 512.
@@ -50,8 +51,8 @@ def fit(
     action_bounds: Bounds | None = None,  # Clamp the output, during training too.
 ) -> list[Policy]:
     recipe = choose(PUBLISHED, locals())
-    history, draws = whole_number("history", history), whole_number("draws", draws)
-    folds = whole_number("folds", folds, least=2)
+    history, folds = whole_number("history", history), whole_number("folds", folds, least=2)
+    draws = DRAWS[model] if draws is None else whole_number("draws", draws)
     policies = []
     for logged, seed in zip(datasets, seeds, strict=True):
         demos = logged.unbroken()
