@@ -1,5 +1,6 @@
 # make               reproduce everything, into results/
 # make quick         every rule at small sizes
+# make locomotion    HalfCheetah and Ant, into results-locomotion/
 # make test          linters and tests
 # make test-conda    the quick config, each rule in its own conda environment
 # make test-slurm    the quick config on a one-node Slurm (as root; see docs/cluster.md)
@@ -29,7 +30,7 @@ CONDA := build/conda/condabin/conda
 export PATH := $(PATH):$(CURDIR)/$(dir $(CONDA))
 endif
 
-.PHONY: all setup quick test lint test-conda test-slurm test-install bench pins
+.PHONY: all setup quick locomotion test lint test-conda test-slurm test-install bench pins
 
 all: $(VENV)
 	$(BIN)/snakemake --cores $(CORES)
@@ -38,6 +39,9 @@ setup: $(VENV)
 
 quick: $(VENV)
 	$(BIN)/snakemake --cores $(CORES) --configfile config/quick.yaml
+
+locomotion: $(VENV)
+	$(BIN)/snakemake --cores $(CORES) --configfile config/locomotion.yaml
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses $(CORES) --dist loadfile

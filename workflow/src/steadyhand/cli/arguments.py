@@ -204,7 +204,7 @@ def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> No
         "--horizon",
         type=lambda text: int(text) if text.strip().isdecimal() else text.strip(),
         help="steps after which the noise has forgotten, for methods that use instruments; "
-        "two_stage also takes auto",
+        "or auto",
     )
 
 

@@ -86,7 +86,9 @@ def plausible_delays(fit: Fit) -> list[int | None]:
         return None
 
     shorter = first_worse([max(chosen - move, 0) for move in _DELAY_MOVES if chosen])
-    longer = first_worse([chosen + move for move in _DELAY_MOVES])
+    # The surprises' weights can cancel the hand's first answer, which is what a delay does.
+    hidden = chosen + fit.channel.cause_lags
+    longer = first_worse([hidden + move for move in _DELAY_MOVES])
     return [0 if shorter is None else shorter + 1, None if longer is None else longer - 1]
 
 
