@@ -90,6 +90,16 @@ def test_code_in_the_weights_is_not_run(tmp_path):
     assert not (tmp_path / "touched").exists()
 
 
+@pytest.mark.parametrize("data", [None, "", "[]", "{}"])
+def test_another_kind_of_zip_is_refused(data, tmp_path):
+    torch.save({}, weights := io.BytesIO())
+    with zipfile.ZipFile(tmp_path / "model.zip", "w") as archive:
+        archive.writestr("policy.pth", weights.getvalue())
+        archive.writestr("notes" if data is None else "data", data or "")
+    with pytest.raises(InputError, match="no Stable-Baselines3 archive"):
+        read_archive(tmp_path / "model.zip")
+
+
 def test_an_expert_must_fit_the_task_and_is_held_within_its_bounds(tmp_path):
     lander, file = load_task("lunar_lander"), tmp_path / "expert.safetensors"
     for shape, cause in (((2, 8), "8 state columns"), ((3, 6), "3 actions")):

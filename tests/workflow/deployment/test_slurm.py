@@ -26,12 +26,12 @@ def submitted(output, columns):
 def test_the_quick_config_gives_the_tables_of_a_local_run(fresh, tmp_path):
     local = replace(fresh, root=shutil.copytree(fresh.root, tmp_path / "local"))
     into_results = ("--config", "results=results")
-    local.run(*into_results, config="config/quick.yaml")
+    local.run("study_paper", *into_results, config="config/quick.yaml")
     output = fresh.run(*PROFILE, *into_results, config="config/quick.yaml", **SUBMIT)
 
     assert set(submitted(output, "%T")) == {"COMPLETED"}
-    assert "scores.csv" in local.tables()
-    assert fresh.tables() == local.tables()
+    assert "studies/paper/scores.csv" in local.tables()
+    assert local.tables().items() <= fresh.tables().items()
     assert (fresh.results / "report.html").exists()
 
 

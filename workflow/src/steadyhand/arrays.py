@@ -7,6 +7,8 @@ import numpy as np
 
 from steadyhand.errors import InputError
 
+Bounds = tuple[np.ndarray, np.ndarray]  # Low and high, for each action.
+
 
 def as_numbers(values: Any, what: str) -> np.ndarray:
     if hasattr(values, "detach"):  # A torch tensor, maybe on a GPU or in a graph.

@@ -22,11 +22,26 @@ _STYLE = {
     "text.parse_math": False,  # A column's name may hold dollar signs.
     "text.usetex": False,
 }
+_HEAD = """\
+<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>{{ title }}</title>
+<style>
+  body { max-width: 66rem; margin: 2rem auto; padding: 0 1rem; color: #202124; background: white;
+         font: 16px/1.5 system-ui, sans-serif; overflow-wrap: break-word; }
+  h1 { font-size: 1.2rem; font-weight: 500; color: #5f6368; }
+  h2 { font-size: 1.25rem; margin: 2rem 0 0.75rem; }
+</style>
+"""
 
 
 def fill(template: Path, **values: Any) -> str:
+    """The template goes on from the middle of the page's head, which needs a `title`."""
     environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    return environment.from_string(template.read_text("utf-8")).render(values)
+    return environment.from_string(_HEAD + template.read_text("utf-8")).render(values)
 
 
 def image(draw: Callable[[Figure], None], width: float, height: float) -> str:

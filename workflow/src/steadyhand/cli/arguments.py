@@ -203,8 +203,7 @@ def _add_fit_options(command: argparse.ArgumentParser, list_methods: bool) -> No
     command.add_argument(
         "--horizon",
         type=lambda text: int(text) if text.strip().isdecimal() else text.strip(),
-        help="steps after which the noise has forgotten, for methods that use instruments; "
-        "or auto",
+        help="steps after which the noise has forgotten, for methods that use instruments, or auto",
     )
 
 

@@ -5,14 +5,13 @@ from functools import partial
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.cloning.learner import Design, Learner
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.stats.episodes import ENOUGH_EPISODES, cut_into_stretches, shuffled_order
 from steadyhand.stats.scaling import Units
 from steadyhand.training.loop import Curve
-
-Bounds = tuple[np.ndarray, np.ndarray]
 
 FOLLOWS = 0.8  # The share of its variance that a position explains, if an action is its target.
 CORNER = 0.2  # In deviations. Beyond it the robust loss grows linearly.

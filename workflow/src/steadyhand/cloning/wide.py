@@ -8,7 +8,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from steadyhand.cloning.clone import Bounds, Clone, held_out_rows
+from steadyhand.arrays import Bounds
+from steadyhand.cloning.clone import Clone, held_out_rows
 from steadyhand.cloning.learner import BATCH, Design
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy

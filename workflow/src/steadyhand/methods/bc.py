@@ -10,9 +10,10 @@ from typing import Literal
 import numpy as np
 import torch
 
+from steadyhand.arrays import Bounds
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
-from steadyhand.training.actor import Actor, Bounds
+from steadyhand.training.actor import Actor
 from steadyhand.training.batches import batches
 from steadyhand.training.loop import train
 from steadyhand.training.loss import Loss

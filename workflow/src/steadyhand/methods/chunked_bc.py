@@ -12,8 +12,9 @@ from statistics import median_high
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.checks import whole_number
-from steadyhand.cloning.clone import Bounds, Clone, held_out_rows
+from steadyhand.cloning.clone import Clone, held_out_rows
 from steadyhand.cloning.learner import BATCH, Design
 from steadyhand.comparison.choice import MOST_ROWS
 from steadyhand.comparison.identification import fit_plant

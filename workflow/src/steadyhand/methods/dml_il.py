@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.checks import whole_number
 from steadyhand.comparison.instrument import horizon_for
 from steadyhand.demonstrations import Demonstrations
@@ -20,7 +21,7 @@ from steadyhand.inputs import network_inputs
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.stats.scaling import Units
-from steadyhand.training.actor import Actor, Bounds
+from steadyhand.training.actor import Actor
 from steadyhand.training.batches import batches, lagged_rows
 from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import train

@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 import torch
 
+from steadyhand.arrays import Bounds
 from steadyhand.checks import require_flag, require_non_negative
 from steadyhand.comparison.instrument import horizon_for
 from steadyhand.demonstrations import Demonstrations
@@ -21,7 +22,7 @@ from steadyhand.methods import bc
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
 from steadyhand.simulator import Simulator
-from steadyhand.training.actor import Actor, Bounds
+from steadyhand.training.actor import Actor
 from steadyhand.training.batches import BLOCK, batches, draws, lagged_rows
 from steadyhand.training.horizons import fit_by_horizon
 from steadyhand.training.loop import one_thread, train

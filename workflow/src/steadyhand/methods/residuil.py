@@ -10,12 +10,13 @@ from typing import Literal
 import numpy as np
 import torch
 
+from steadyhand.arrays import Bounds
 from steadyhand.checks import require_non_negative
 from steadyhand.comparison.instrument import horizon_for
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
-from steadyhand.training.actor import Actor, Bounds
+from steadyhand.training.actor import Actor
 from steadyhand.training.batches import batches, lagged_rows
 from steadyhand.training.horizons import fit_by_horizon
 from steadyhand.training.kernels.stack import Stack

@@ -15,11 +15,11 @@ from typing import Literal
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.cloning.clone import Clone
 from steadyhand.cloning.wide import DESIGN, WideClone
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.estimator import Estimator, Settings
-from steadyhand.operator.record import Bounds
 from steadyhand.operator.surprises import MOMENTUM
 from steadyhand.policy import Policy
 from steadyhand.stats.episodes import shuffled_order

@@ -19,6 +19,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
 
+from steadyhand.arrays import Bounds
 from steadyhand.checks import require_flag
 from steadyhand.comparison.choice import choose
 from steadyhand.comparison.instrument import fit_curved_instrument, fit_instrument
@@ -28,7 +29,6 @@ from steadyhand.errors import InputError
 from steadyhand.methods import tuned_bc
 from steadyhand.operator.estimator import Estimator, Settings
 from steadyhand.operator.evidence import Evidence, weigh
-from steadyhand.operator.record import Bounds
 from steadyhand.policy import Policy
 from steadyhand.training.loop import one_thread
 

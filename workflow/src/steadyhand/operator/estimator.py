@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.checks import whole_number
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.channel import Channel
@@ -17,7 +18,7 @@ from steadyhand.operator.identify import Depth, Identified, identify
 from steadyhand.operator.linear import fit_linear, linear_fits, linear_score, linear_weights
 from steadyhand.operator.model import Operator
 from steadyhand.operator.portrait import describe
-from steadyhand.operator.record import Bounds, make_record
+from steadyhand.operator.record import make_record
 from steadyhand.operator.regression import LEAST_STD
 from steadyhand.operator.stops import find_reach
 from steadyhand.operator.stored import Stored

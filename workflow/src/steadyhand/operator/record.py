@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.holds import fill_gaps, find_holds
 from steadyhand.operator.stops import find_keys, find_stops
@@ -16,8 +17,6 @@ from steadyhand.stats.episodes import count_within, cut_into_stretches, shuffled
 from steadyhand.stats.kalman import ABOVE, BELOW, EXACT, MISSING, Layout, lay_out
 from steadyhand.stats.scaling import Units
 from steadyhand.training.search import FOLDS
-
-Bounds = tuple[np.ndarray, np.ndarray]
 
 _LONGEST_RUN = 512
 # After a cut or a gap, the state has been moved by noise that the filter never saw. So the first

@@ -58,7 +58,24 @@ def load_expert(
 
 def read_archive(path: str | Path) -> Policy:
     """The model's deterministic action."""
-    data, tensors = _contents(path)
+    try:
+        return _actor(path, *_contents(path))
+    except InputError:
+        raise
+    except UnpicklingError:
+        raise InputError(f"{path} holds more than tensors, and was not loaded") from None
+    except (
+        AttributeError,
+        LookupError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+        zipfile.BadZipFile,
+    ) as error:
+        raise InputError(f"{path} is no Stable-Baselines3 archive: {error!r}") from error
+
+
+def _actor(path: str | Path, data: dict[str, Any], tensors: dict[str, Any]) -> Policy:
     module, settings = data["policy_class"].get("__module__"), data["policy_kwargs"]
     if module not in _ACTORS or "Box" not in data["action_space"][":type:"]:
         raise InputError(f"{path} is not a PPO or SAC model with continuous actions")
@@ -106,17 +123,8 @@ def read_archive(path: str | Path) -> Policy:
 def _contents(path: str | Path) -> tuple[dict[str, Any], dict[str, Any]]:
     import torch  # A policy file needs none.
 
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if any(archive.getinfo(name).file_size > MOST_BYTES for name in ("data", "policy.pth")):
-                raise InputError(f"{path} unpacks to more than {MOST_BYTES >> 20} MB")
-            weights = io.BytesIO(archive.read("policy.pth"))
-            return json.loads(archive.read("data")), torch.load(weights, "cpu", weights_only=True)
-    except InputError:
-        raise
-    except UnpicklingError:
-        raise InputError(
-            f"{path} holds more than tensors in its weights, and was not loaded"
-        ) from None
-    except (KeyError, ValueError, RuntimeError, zipfile.BadZipFile) as error:
-        raise InputError(f"{path} is no Stable-Baselines3 archive: {error}") from error
+    with zipfile.ZipFile(path) as archive:
+        if any(archive.getinfo(name).file_size > MOST_BYTES for name in ("data", "policy.pth")):
+            raise InputError(f"{path} unpacks to more than {MOST_BYTES >> 20} MB")
+        weights = io.BytesIO(archive.read("policy.pth"))
+        return json.loads(archive.read("data")), torch.load(weights, "cpu", weights_only=True)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from steadyhand.arrays import Bounds
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.policy import Policy
 from steadyhand.seeds import stream
@@ -12,8 +13,6 @@ from steadyhand.stats.scaling import Units
 from steadyhand.training.kernels.stack import Stack
 from steadyhand.training.loop import Curve, require_finite
 from steadyhand.training.recipe import Recipe
-
-Bounds = tuple[np.ndarray, np.ndarray]
 
 
 class Actor(Stack):

@@ -68,3 +68,4 @@ def _scale_gaps(ax: Axes, rows: pd.DataFrame) -> None:
     gaps = rows["mean"].abs()[np.isfinite(rows["mean"])]
     if gaps.max() > 20 * gaps.median() > 0:
         ax.set_xscale("symlog", linthresh=10 ** np.ceil(np.log10(gaps.median())), linscale=2)
+        ax.tick_params(axis="x", labelrotation=90)
