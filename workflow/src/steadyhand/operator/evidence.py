@@ -159,6 +159,8 @@ def _judge(fit: Fit, cloning_residuals: np.ndarray) -> list[Sign]:
     doubtful = values["freshness"] < 2 * RECURRING or values["innovation"] < SMALL / 2
     bursts = values["steadiness"] < BURSTS and doubtful
     remembers = values["memory"] > MATERIAL
+    # A hidden goal's effect changes a little with the state, which gives its offset some memory.
+    wobbles = remembers and values["memory"] > values["offset_share"]
     tests = {
         Finding.STEADY: lambda: _steady(rows, residuals)[0],
         Finding.DRIFT: lambda: values["innovation"] < SMOOTH,
@@ -167,7 +169,7 @@ def _judge(fit: Fit, cloning_residuals: np.ndarray) -> list[Sign]:
         ),
         Finding.UNCLEAR: lambda: bursts and (remembers or shared > MATERIAL),
         Finding.ECHO: lambda: values["echo"] < ECHOED,
-        Finding.CONFOUNDING: lambda: (remembers and values["push_p"] < LEVEL) or shared > SMALL,
+        Finding.CONFOUNDING: lambda: (wobbles and values["push_p"] < LEVEL) or shared > SMALL,
         Finding.EPISODE_OFFSETS: lambda: values["offset_share"] > MATERIAL,
         Finding.HARMLESS: lambda: remembers,
     }

@@ -139,11 +139,10 @@ class Fit:
                 move = solve_ridge(curvature, -slope, damping * ridge)
                 if -slope @ move < max(enough, (best.loss - aim) / iterations):
                     return best
-                trial = best.moved(
-                    best.channel.at(position + move.clip(-_LONGEST_STEP, _LONGEST_STEP))
-                )
-                if trial.loss < best.loss:
-                    break
+                aimed = best.channel.at(position + move.clip(-_LONGEST_STEP, _LONGEST_STEP))
+                with np.errstate(over="ignore", invalid="ignore"):  # Such a trial only loses.
+                    if (trial := best.moved(aimed)).loss < best.loss:
+                        break
                 damping *= 20
             else:
                 break

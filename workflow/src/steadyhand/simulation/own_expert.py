@@ -23,6 +23,7 @@ from steadyhand.simulation.vetting import vetted
 
 TEST_EPISODES = 20
 MOST_BYTES = 2**28  # Unpacked. A large SAC's weights take about 10 MB.
+_MALFORMED = (AttributeError, LookupError, RuntimeError, TypeError, ValueError, zipfile.BadZipFile)
 # The actor's hidden layers, its last layer, and its activation unless the archive names one.
 _ACTORS = {
     "stable_baselines3.common.policies": ("mlp_extractor.policy_net", "action_net", "Tanh"),
@@ -64,14 +65,7 @@ def read_archive(path: str | Path) -> Policy:
         raise
     except UnpicklingError:
         raise InputError(f"{path} holds more than tensors, and was not loaded") from None
-    except (
-        AttributeError,
-        LookupError,
-        RuntimeError,
-        TypeError,
-        ValueError,
-        zipfile.BadZipFile,
-    ) as error:
+    except _MALFORMED as error:
         raise InputError(f"{path} is no Stable-Baselines3 archive: {error!r}") from error
 
 
@@ -89,11 +83,7 @@ def _actor(path: str | Path, data: dict[str, Any], tensors: dict[str, Any]) -> P
     activation = re.findall(r"\w+", settings.get("activation_fn", usual))[-1]
     if activation not in ("Tanh", "ReLU"):
         raise InputError(f"{path} uses {activation}; only Tanh and ReLU can be read")
-    if (
-        "features_extractor_class" in settings
-        or any("extractor" in name and "mlp_" not in name for name in tensors)
-        or "Box" not in data["observation_space"][":type:"]
-    ):
+    if "features_extractor_class" in settings or "Box" not in data["observation_space"][":type:"]:
         raise InputError(f"{path} has a features extractor; only MlpPolicy can be read")
 
     layers = [
