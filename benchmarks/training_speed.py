@@ -42,9 +42,9 @@ class Case:
 
 
 CASES = (
-    Case("appendix, five seeds", 5, 6, 2, 64, 2000, 600, 6),
+    Case("appendix, five seeds", 5, 6, 2, 64, 2000, 600, 8),
     Case("appendix, one seed", 1, 6, 2, 64, 3000, 600, 2.5),
-    Case("26 x 26, 256 units, one seed", 1, 26, 26, 256, 500, 120, 1.5),
+    Case("26 x 26, 256 units, one seed", 1, 26, 26, 256, 500, 120, 3.5),
 )
 
 
