@@ -84,17 +84,29 @@ def test_networks_give_way_to_a_linear_policy_that_fits_as_well():
     assert fitted("MA(5)", linear).info["model"] == "linear"
 
 
-def test_units_change_nothing():
-    def convert(states):
-        return states * [1e4, 1e-3] + [5e5, 0]
+def fitted_in_other_units(expert, scales, offsets, **options):
+    """A policy fitted to converted columns, as a function in the original units."""
+    demos = cart("MA(5)", expert)
+    logs = [(s * scales[:2] + offsets[:2], a * scales[2] + offsets[2]) for s, a in demos]
+    policy = sh.fit(sh.Demonstrations.from_episodes(logs), **options)
+    return lambda states: (policy(states * scales[:2] + offsets[:2]) - offsets[2]) / scales[2]
 
-    demos = cart("MA(5)", curved)
-    pieces = (np.split(each, demos.starts[1:]) for each in (convert(demos.states), demos.actions))
-    converted = [(states, 1e-3 * actions - 2) for states, actions in zip(*pieces, strict=True)]
-    policy = sh.fit(sh.Demonstrations.from_episodes(converted))
-    expected = error(fitted("MA(5)", curved, "whitened_bc"), "MA(5)", curved)
-    found = error(lambda states: 1e3 * (policy(convert(states)) + 2), "MA(5)", curved)
-    assert found == pytest.approx(expected, rel=0.1)
+
+def test_units_change_nothing():
+    # Powers of two round alike. Other factors can tip a close choice of penalty, as a seed can.
+    policy = fitted_in_other_units(curved, [2.0**13, 2.0**-10, 2.0**-10], [0, 0, 0])
+    states = cart("MA(5)", curved, seed=1).states
+    expected = fitted("MA(5)", curved, "whitened_bc")(states)
+    np.testing.assert_allclose(policy(states), expected, atol=1e-9)
+
+
+def test_columns_far_from_zero_do_no_harm():
+    units, states = ([1e4, 1e-3, 1e-3], [5e5, 0, -2]), cart("MA(5)", curved, seed=1).states
+    expected = fitted("MA(5)", linear, model="linear")(states)
+    found = fitted_in_other_units(linear, *units, model="linear")(states)
+    np.testing.assert_allclose(found, expected, atol=1e-6)
+    control = error(fitted("MA(5)", curved, "tuned_bc"), "MA(5)", curved)
+    assert error(fitted_in_other_units(curved, *units), "MA(5)", curved) < 0.25 * control
 
 
 def test_constant_columns_do_not_disturb_the_others():

@@ -84,10 +84,12 @@ def test_a_fault_is_named(old, new, message):
 
 
 def test_only_a_method_that_can_find_its_lag_is_asked_to():
-    noises = resolved(f"{TINY}      two_stage: {{horizon: auto}}\n")["studies"]["tiny"]["noises"]
+    text = TINY.replace("residuil: {", "residuil: {horizon: auto, ")
+    noises = resolved(f"{text}      two_stage: {{horizon: auto}}\n")["studies"]["tiny"]["noises"]
     assert noises["ma2"]["methods"]["two_stage"] == {"horizon": "auto"}
-    with pytest.raises(InputError, match=r"residuil\.horizon: expected a whole number"):
-        resolved(TINY.replace("residuil: {", "residuil: {horizon: auto, "))
+    assert noises["ma2"]["methods"]["residuil"]["horizon"] == "auto"
+    with pytest.raises(InputError, match=r"bc\.horizon: expected a whole number"):
+        resolved(TINY.replace("bc: {", "bc: {horizon: auto, "))
 
 
 def test_a_config_with_nothing_to_run_says_how_to_merge():
