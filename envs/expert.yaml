@@ -7,4 +7,5 @@ dependencies:
   - numpy=2.5.4
   - pygame=2.6.1
   - pytorch-cpu=2.13.0
+  - scipy=1.18.1
   - stable-baselines3=2.7.1
