@@ -3,7 +3,7 @@
 # make locomotion    HalfCheetah and Ant, into results-locomotion/
 # make test          linters and tests
 # make test-conda    the quick config, each rule in its own conda environment
-# make test-slurm    the quick config on a one-node Slurm (as root; see docs/cluster.md)
+# make test-slurm    a small study on a one-node Slurm (as root; see docs/cluster.md)
 # make test-install  the package, installed from a wheel and from a git URL
 # make setup         only build .venv, which every other target does first
 # make bench         speed beside a plain baseline

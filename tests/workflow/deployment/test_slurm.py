@@ -6,6 +6,7 @@ import subprocess
 from dataclasses import replace
 
 import pytest
+import yaml
 
 pytestmark = pytest.mark.slurm
 
@@ -23,11 +24,15 @@ def submitted(output, columns):
     return subprocess.check_output([*query, f"--format={columns}"], text=True).splitlines()
 
 
-def test_the_quick_config_gives_the_tables_of_a_local_run(fresh, tmp_path):
+def test_the_quick_paper_study_gives_the_tables_of_a_local_run(fresh, tmp_path):
+    config = yaml.safe_load((fresh.root / "config" / "quick.yaml").read_text())
+    # Slurm spends seconds on each job, and the other studies repeat this one's rules.
+    config["studies"] = {"paper": config["studies"]["paper"]}
+    config["logs"]["example"]["path"] = "config/example_logs.csv"
+    fresh.configure(config | {"results": "results"})
     local = replace(fresh, root=shutil.copytree(fresh.root, tmp_path / "local"))
-    into_results = ("--config", "results=results")
-    local.run("study_paper", *into_results, config="config/quick.yaml")
-    output = fresh.run(*PROFILE, *into_results, config="config/quick.yaml", **SUBMIT)
+    local.run("study_paper")
+    output = fresh.run(*PROFILE, **SUBMIT)
 
     assert set(submitted(output, "%T")) == {"COMPLETED"}
     assert "studies/paper/scores.csv" in local.tables()
