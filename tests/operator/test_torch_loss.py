@@ -23,6 +23,7 @@ from steadyhand.operator.stored import Stored
 from steadyhand.stats.arma import Arma
 
 ROOT = Path(__file__).parents[2]
+DEVICES = ["cpu", "cuda"] if torch.cuda.is_available() else ["cpu"]
 
 
 def page_code(name):
@@ -109,21 +110,25 @@ def test_without_gaps_it_is_the_gaussian_density_of_the_reported_wobble():
     np.testing.assert_allclose(predictions.grad[1:], expected[1:], rtol=1e-6)
 
 
+@pytest.mark.parametrize("device", DEVICES)
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float16, torch.bfloat16])
-def test_loss_and_gradient_keep_the_predictions_type(dtype):
+def test_loss_and_gradient_keep_the_predictions_type_and_device(dtype, device):
     demos, policy = walk_through()
-    predictions = torch.tensor(policy(demos.states), dtype=dtype, requires_grad=True)
-    value = sh.operator_loss(policy)(predictions, demos)
+    predictions = torch.tensor(policy(demos.states), dtype=dtype, device=device, requires_grad=True)
+    value = sh.operator_loss(policy).to(device)(predictions, demos)
     value.backward()
+    assert value.device == predictions.device
     assert value.dtype == predictions.grad.dtype == dtype and predictions.grad.any()
     assert value.item() == pytest.approx(total(policy, demos) / len(demos.states), abs=0.01)
 
 
-def test_the_example_comes_within_twice_the_built_in_error():
+@pytest.mark.parametrize("device", DEVICES)
+def test_the_example_comes_within_twice_the_built_in_error(device):
     """One draw's error may be near zero by luck, so the page's is averaged with three more."""
     train, errors = runpy.run_path(str(ROOT / "examples/own_network.py"))["train"], []
     for demos, policy in map(walk_through, range(4)):
-        own = train(demos, policy)(torch.tensor(demos.states).float()).detach().numpy()
+        network = train(demos, policy, device=device).cpu()
+        own = network(torch.tensor(demos.states).float()).detach().numpy()
         cloned = np.polyval(np.polyfit(demos.states[:, 0], demos.actions[:, 0], 1), demos.states)
         actions = np.array([own, policy(demos.states), cloned])
         errors.append(np.mean((actions + 0.5 * demos.states) ** 2, (1, 2)))
