@@ -9,7 +9,7 @@
 # make bench         speed beside a plain baseline
 # make pins          move the lock file and the conda pins to the newest versions
 
-PYTHON ?= python3
+PYTHON ?= python$(shell cat .python-version)
 CORES ?= 8
 TORCH_INDEX ?= https://download.pytorch.org/whl/cpu
 
@@ -69,19 +69,23 @@ bench: $(VENV)
 	$(if $(EXPERT),$(BIN)/python benchmarks/lander.py $(EXPERT))
 
 pins: $(VENV) $(CONDA)
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 --upgrade \
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --upgrade \
 		--no-annotate --custom-compile-command "make pins" --quiet --output-file requirements.lock
 	$(BIN)/python envs/refresh_pins.py
 
-# On Linux, PyPI's torch brings 2.7 GB of CUDA that nothing here uses. So take a CPU build from
+# On Linux, PyPI's torch brings 3 GB of CUDA that nothing here uses. So take a CPU build from
 # pip's own sources or from PyTorch's index, if either has one. The lock is read as constraints,
 # so that build brings none of the CUDA packages in it.
 CPU_TORCH = $(BIN)/pip install --no-deps --retries 1 --timeout 15 $(shell grep '^torch==' requirements.lock)+cpu
-$(VENV): pyproject.toml requirements.lock
+# Box2D is compiled, and does not declare that its build needs SWIG.
+INSTALL = $(BIN)/pip install --constraint requirements.lock
+$(VENV): pyproject.toml requirements.lock .python-version
 	$(PYTHON) -m venv $(if $(MOVED),--clear) .venv
 	$(CPU_TORCH) 2>/dev/null || $(CPU_TORCH) --index-url $(TORCH_INDEX) 2>/dev/null || \
 		echo "Found no separate CPU build of torch; taking PyPI's."
-	$(BIN)/pip install --constraint requirements.lock --editable ".[dev]"
+	$(INSTALL) setuptools swig
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(INSTALL) --no-build-isolation box2d-py
+	$(INSTALL) --editable ".[dev]"
 	touch $@
 
 build/conda/condabin/conda:

@@ -68,7 +68,7 @@ def generate(place: str, episodes: int, steps: int, columns: int) -> None:
 def python_call(action: str, method: str, seeds: int, policy: str) -> Callable:
     import steadyhand as sh
 
-    def fit(demos: "Demonstrations") -> None:
+    def fit(demos: Demonstrations) -> None:
         steps = STEPS if method in FIXED_STEP_METHODS else None
         # What the simulator returns does not change the time.
         sh.fit_many([demos] * seeds, method, steps=steps, simulator=lambda states, _: states)

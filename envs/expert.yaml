@@ -1,11 +1,14 @@
 # Experts, trained by PPO where the task has no closed form.
 channels: [conda-forge]
 dependencies:
-  - python=3.12.15
-  - box2d-py=2.3.8
-  - gymnasium=1.2.3
-  - numpy=2.5.4
-  - pygame=2.6.1
-  - pytorch-cpu=2.13.0
+  - python=3.14.8
+  - numpy=2.4.6
+  - pip=26.2.1
+  - pytorch-cpu=2.10.0
   - scipy=1.18.1
-  - stable-baselines3=2.7.1
+  - swig=4.5.1
+  - pip:
+      - box2d-py==2.3.8
+      - gymnasium==1.4.0
+      - pygame-ce==2.5.9
+      - stable-baselines3==2.9.2

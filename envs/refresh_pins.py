@@ -1,32 +1,23 @@
 """Pin every package in envs/*.yaml to the newest versions that work together.
 
-One solve covers all the files, so that a package has the same version in every rule.
+One solve covers all the files, so that a package has the same version in every rule. What
+conda-forge does not build for our Python comes from pip, at the version of requirements.lock.
 """
 
 import json
 import re
 import subprocess
 import tempfile
-import tomllib
 from pathlib import Path
 
 ENVS = Path(__file__).parent
-HELD = {
-    "python": "=3.12",  # conda-forge builds both box2d-py and torch for it.
-    "setuptools": "<82",  # Later versions lack pkg_resources.
-}
 PACKAGE = re.compile(r"^  - (?P<name>[\w.-]+)(=\S+)?$", re.MULTILINE)
-
-
-def torch_version() -> str:
-    project = tomllib.loads((ENVS.parent / "pyproject.toml").read_text())["project"]
-    (pin,) = project["optional-dependencies"]["torch"]
-    return pin.removeprefix("torch==")
+PIP_PIN = re.compile(r"(?P<name>[\w.-]+)==\S+")
 
 
 def solve(names: set[str]) -> dict[str, str]:
-    held = {**HELD, "pytorch-cpu": f"={torch_version()}"}
-    specs = [name + held.get(name, "") for name in sorted(names)]
+    python = (ENVS.parent / ".python-version").read_text().strip()
+    specs = [f"python={python}", *sorted(names - {"python"})]
     with tempfile.TemporaryDirectory() as scratch:
         command = ["conda", "create", "--dry-run", "--json", "--prefix", f"{scratch}/env"]
         command += ["--override-channels", "--channel", "conda-forge", *specs]
@@ -40,8 +31,11 @@ def solve(names: set[str]) -> dict[str, str]:
 def main() -> None:
     texts = {path: path.read_text() for path in ENVS.glob("*.yaml")}
     versions = solve({line["name"] for text in texts.values() for line in PACKAGE.finditer(text)})
+    lock = (ENVS.parent / "requirements.lock").read_text()
+    locked = {pin["name"]: pin[0] for pin in PIP_PIN.finditer(lock)}
     for path, text in texts.items():
-        path.write_text(PACKAGE.sub(lambda m: f"  - {m['name']}={versions[m['name']]}", text))
+        text = PACKAGE.sub(lambda m: f"  - {m['name']}={versions[m['name']]}", text)
+        path.write_text(PIP_PIN.sub(lambda m: locked[m["name"]], text))
 
 
 if __name__ == "__main__":

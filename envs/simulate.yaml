@@ -1,12 +1,13 @@
 # Demonstrations, rollouts and scores.
 channels: [conda-forge]
 dependencies:
-  - python=3.12.15
-  - box2d-py=2.3.8
-  - gymnasium=1.2.3
-  - numpy=2.5.4
+  - python=3.14.8
+  - numpy=2.4.6
   - pandas=3.0.6
-  - pygame=2.6.1
+  - pip=26.2.1
   - scipy=1.18.1
-  # pygame imports pkg_resources. Without this one it would find the launcher's, and crash.
-  - setuptools=81.0.0
+  - swig=4.5.1
+  - pip:
+      - box2d-py==2.3.8
+      - gymnasium==1.4.0
+      - pygame-ce==2.5.9

@@ -1,13 +1,16 @@
 # Every method. DoubIL steps the task's simulator.
 channels: [conda-forge]
 dependencies:
-  - python=3.12.15
-  - box2d-py=2.3.8
-  - gymnasium=1.2.3
-  - llvmlite=0.50.0
-  - numba=0.68.0
-  - numpy=2.5.4
-  - pygame=2.6.1
-  - pytorch-cpu=2.13.0
+  - python=3.14.8
+  - llvmlite=0.47.0
+  - numba=0.65.1
+  - numpy=2.4.6
+  - pip=26.2.1
+  - pytorch-cpu=2.10.0
   - scipy=1.18.1
+  - swig=4.5.1
   - threadpoolctl=3.7.0
+  - pip:
+      - box2d-py==2.3.8
+      - gymnasium==1.4.0
+      - pygame-ce==2.5.9

@@ -57,7 +57,7 @@ class Job(NamedTuple):
     log: str
 
     @classmethod
-    def parse(cls, word: str) -> "Job":
+    def parse(cls, word: str) -> Job:
         return cls(*word.split(":", 2))
 
     def __str__(self) -> str:

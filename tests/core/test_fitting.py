@@ -33,6 +33,11 @@ def test_open_options_reach_the_method(method):
     assert (got["steps"], got["options"]) == (5, {"horizon": 2, "rate": 0.1})
 
 
+def test_an_option_may_have_a_type_that_only_the_checker_imports(method):
+    name = method("rate: NeverImported = 1, horizon: int = 1")
+    assert sh.fit(DEMOS, name, rate=2, horizon=3).info["got"]["rate"] == 2
+
+
 def test_a_method_that_takes_no_bounds_is_clipped_to_them(method):
     policy = sh.fit(DEMOS, method(""), action_bounds=(-1, [1, 2]))
     assert policy([[5, 5], [-5, -5]]).tolist() == [[1, 2], [-1, -1]]

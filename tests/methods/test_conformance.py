@@ -1,6 +1,5 @@
 """What every file in methods/ must do. A new method is tested here with no edit."""
 
-import inspect
 import json
 from dataclasses import replace
 from functools import cache
@@ -11,6 +10,7 @@ import pytest
 
 import steadyhand as sh
 from steadyhand.fitting import DEFAULT_METHOD, SHARED_OPTIONS, method_names
+from steadyhand.plugins import parameters_of
 
 GAIN = np.array([[-0.5, 0.3, 0.0], [0.2, -0.4, 0.6]])
 PUSH = np.array([[0.3, 0.0, 0.2], [0.0, 0.3, -0.2]])
@@ -44,8 +44,7 @@ def demonstrations(seed, *arguments, **options):
 
 
 def options_of(method):
-    signature = inspect.signature(import_module(f"steadyhand.methods.{method}").fit)
-    options = list(signature.parameters.values())[2:]
+    options = list(parameters_of(import_module(f"steadyhand.methods.{method}").fit).values())[2:]
     return [each for each in options if each.kind is not each.VAR_KEYWORD]
 
 

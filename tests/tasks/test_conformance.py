@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from gymnasium.utils.env_checker import check_env
 
-from steadyhand.plugins import plugins
+from steadyhand.plugins import parameters_of, plugins
 from steadyhand.policy import load_policy
 from steadyhand.simulation.held_out import label_test_states
 from steadyhand.simulation.lockstep import run_episodes
@@ -23,7 +23,7 @@ LEAST_TRAINING = {"steps": 1, "min_return": -np.inf, "test_episodes": 1}
 
 
 def make_expert(task, seed):
-    taken = inspect.signature(task.make_expert).parameters
+    taken = parameters_of(task.make_expert)
     return task.make_expert(seed, **{k: v for k, v in LEAST_TRAINING.items() if k in taken})
 
 

@@ -97,7 +97,6 @@ def test_python_command_line_and_workflow(installed, pytestconfig):
     assert json.loads((installed.folder / verdict).read_text())["verdict"] == diagnosis["verdict"]
 
 
-@pytest.mark.skipif(sys.version_info >= (3, 13), reason="the lowest versions have no wheels")
 def test_the_lowest_versions_work_where_no_cache_can_be_written(
     pytestconfig, tmp_path, monkeypatch
 ):

@@ -1,6 +1,5 @@
 """`fit` and `fit_many`: find a method by name, check its options and run it."""
 
-import inspect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Literal, get_args
@@ -14,7 +13,7 @@ from steadyhand.checks import checked_seed, whole_number
 from steadyhand.codes import minding_codes
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.errors import InputError
-from steadyhand.plugins import load_plugin, plugins
+from steadyhand.plugins import load_plugin, parameters_of, plugins
 from steadyhand.policy import Policy
 
 DEFAULT_METHOD = "whitened_bc"
@@ -95,7 +94,7 @@ def fit_many(
 
 def _accepted(options: dict[str, Any], method: str, fit_method: Callable) -> dict[str, Any]:
     """The options that the method takes. Raises if one is unknown or a required one is missing."""
-    parameters = list(inspect.signature(fit_method).parameters.values())[2:]
+    parameters = list(parameters_of(fit_method).values())[2:]
     known = {each.name: each for each in parameters if each.kind is not each.VAR_KEYWORD}
     for name, parameter in known.items():
         if parameter.default is parameter.empty and name not in options:
@@ -109,7 +108,8 @@ def _accepted(options: dict[str, Any], method: str, fit_method: Callable) -> dic
 
 def _finds_horizon(fit_method: Callable, options: dict[str, Any]) -> bool:
     """Whether the method is asked to choose the horizon, and can."""
-    allowed = get_args(fit_method.__annotations__.get("horizon"))
+    horizon = parameters_of(fit_method).get("horizon")
+    allowed = get_args(horizon.annotation) if horizon else ()
     return str(options.get("horizon")) == "auto" and Literal["auto"] in allowed
 
 

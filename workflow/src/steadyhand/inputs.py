@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def network_inputs(
-    demos: "Demonstrations",
+    demos: Demonstrations,
     history: int = 1,
     angles: Sequence[int] = (),
     periods: Sequence[float] = (),
@@ -25,7 +25,7 @@ def network_inputs(
     return encode(windows, angles, periods).reshape(len(rows), -1)
 
 
-def window_rows(demos: "Demonstrations", history: int, rows: np.ndarray) -> np.ndarray:
+def window_rows(demos: Demonstrations, history: int, rows: np.ndarray) -> np.ndarray:
     """(rows, history), oldest first. The first row after a border or gap stands in for earlier."""
     reach = np.maximum(demos.history[rows, None], 0)
     return rows[:, None] - np.minimum(np.arange(history)[::-1], reach)

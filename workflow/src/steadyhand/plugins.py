@@ -1,5 +1,8 @@
 """Methods and tasks: one file each, found by its name."""
 
+import inspect
+from annotationlib import Format
+from collections.abc import Callable, Mapping
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -21,3 +24,8 @@ def load_plugin(package: str, name: str) -> ModuleType:
         raise InputError(f"unknown {package[:-1]} {name!r}; choose from {', '.join(known)}")
     with naming_extras(name):
         return import_module(f"steadyhand.{package}.{name}")
+
+
+def parameters_of(function: Callable) -> Mapping[str, inspect.Parameter]:
+    """A plug-in's annotations may name types that it imports only for the type checker."""
+    return inspect.signature(function, annotation_format=Format.FORWARDREF).parameters

@@ -105,11 +105,11 @@ class Policy:
         actions = actions.reshape(*states.shape[:-1], self.action_size)
         return rewrap(actions, self.action_wraps, states)
 
-    def controller(self) -> "Controller":
+    def controller(self) -> Controller:
         """A fresh `act(state) -> action` for one episode, or for a batch that starts together."""
         return Controller(self)
 
-    def along(self, demos: "Demonstrations") -> np.ndarray:
+    def along(self, demos: Demonstrations) -> np.ndarray:
         """The controller's action at each logged state. It restarts at each border and gap."""
         states, names = demos.states, demos.state_names
         if names != self.state_names and sorted(names) == sorted(self.state_names):
@@ -140,7 +140,7 @@ class Policy:
         return rewrap(states, self.state_wraps, states)
 
     @cached_property
-    def folded(self) -> "FoldedNetwork":
+    def folded(self) -> FoldedNetwork:
         return FoldedNetwork(self)
 
     def save(self, path: str | os.PathLike[str]) -> None:

@@ -17,7 +17,7 @@ QUANTILES = (0.25, 0.5, 0.75)
 LONGEST_LABEL = 28
 
 
-def render(result: "Comparison", title: str) -> str:
+def render(result: Comparison, title: str) -> str:
     columns = min(len(result.replay.scale), MOST_COLUMNS)
     return fill(
         Path(__file__).with_name("page.html"),
@@ -29,7 +29,7 @@ def render(result: "Comparison", title: str) -> str:
     )
 
 
-def _draw_paths(result: "Comparison", count: int, figure: Figure) -> None:
+def _draw_paths(result: Comparison, count: int, figure: Figure) -> None:
     """Typical windows, in the state columns where the policies differ most from the log."""
     windows, names = result.replay.windows, list(result.errors)[: len(COLOURS)]
     squares = np.mean([(result.paths[name] - windows.states) ** 2 for name in names], axis=0)

@@ -29,7 +29,7 @@ _VERDICTS = {
 }
 
 
-def render(diagnosis: "Diagnosis", title: str) -> str:
+def render(diagnosis: Diagnosis, title: str) -> str:
     found, ends, excerpt = diagnosis.operator, diagnosis.intervals, diagnosis.excerpt
     action, people = tables.side_by_side(diagnosis)
     plots = {}
@@ -101,7 +101,7 @@ def _draw_memory(found: dict[str, Any], ends: dict[str, Any], figure: Figure) ->
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=unit == "steps", steps=[1, 2, 5, 10]))
 
 
-def _draw_excerpt(found: dict[str, Any], excerpt: "Excerpt", name: str, figure: Figure) -> None:
+def _draw_excerpt(found: dict[str, Any], excerpt: Excerpt, name: str, figure: Figure) -> None:
     (times, unit), axes = _clock(found, len(excerpt.logged)), figure.subplots()
     axes.plot(times, excerpt.logged, color=_GREY, linewidth=1, marker=".", ms=4, label="logged")
     axes.plot(times, excerpt.clone, color=_ORANGE, linewidth=1.4, label="clone")

@@ -44,7 +44,7 @@ class Diagnosis:
     intervals: dict[str, Any] | None = None
     cost_of_cloning: dict[str, Any] | None = None
     rival: bool = False  # Whether a distinct intent fits about as well.
-    groups: dict[str, "Diagnosis"] = field(default_factory=dict)
+    groups: dict[str, Diagnosis] = field(default_factory=dict)
     groups_left_out: int = 0
     excerpt: Excerpt | None = field(default=None, compare=False)
 
@@ -102,4 +102,4 @@ def _bullet(text: str) -> str:
 
 def _aligned(rows: list[list[str]]) -> list[str]:
     widths = [max(len(row[k]) for row in rows if k < len(row)) for k in range(len(rows[0]))]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=False)).rstrip() for row in rows]

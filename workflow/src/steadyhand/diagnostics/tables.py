@@ -56,7 +56,7 @@ def _short(value: float) -> str:
     return f"{float(f'{value:.3g}') + 0:g}"  # Three digits, but 1230 rather than 1.23e+03.
 
 
-def traits(diagnosis: "Diagnosis", actions: Sequence[str]) -> list[Trait]:
+def traits(diagnosis: Diagnosis, actions: Sequence[str]) -> list[Trait]:
     """Those of the operator as a whole, and then those of each of these actions."""
     found, ends, cost = diagnosis.operator, diagnosis.intervals, diagnosis.cost_of_cloning
     if not (found and ends and cost):
@@ -83,14 +83,14 @@ def traits(diagnosis: "Diagnosis", actions: Sequence[str]) -> list[Trait]:
     return result
 
 
-def by_cost(diagnosis: "Diagnosis") -> list[str]:
+def by_cost(diagnosis: Diagnosis) -> list[str]:
     """The actions that vary, from the one that cloning gets most wrong."""
     shares = (diagnosis.cost_of_cloning or {}).get("share", [])
     order = np.argsort(np.negative(shares), kind="stable")
     return [diagnosis.action_names[j] for j in order if shares[j]]
 
 
-def side_by_side(diagnosis: "Diagnosis") -> tuple[str, dict[str, list[Trait]]]:
+def side_by_side(diagnosis: Diagnosis) -> tuple[str, dict[str, list[Trait]]]:
     """The action that cloning gets most wrong, and the traits of each group that is described."""
     described = {name: each for name, each in diagnosis.groups.items() if each.operator}
     costliest = [name for each in (diagnosis, *described.values()) for name in by_cost(each)]
@@ -98,7 +98,7 @@ def side_by_side(diagnosis: "Diagnosis") -> tuple[str, dict[str, list[Trait]]]:
     return action, {name: traits(each, [action]) for name, each in described.items() if action}
 
 
-def remarks_on_groups(diagnosis: "Diagnosis") -> list[str]:
+def remarks_on_groups(diagnosis: Diagnosis) -> list[str]:
     """What to do about those that are undecided, and which were not examined."""
     undecided: dict[str, list[str]] = {}
     for name, each in diagnosis.groups.items():

@@ -11,14 +11,13 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from steadyhand.errors import InputError
 from steadyhand.files.atomic import atomic_path, tensor_file
 
-T = TypeVar("T")
 Arrays = dict[str, np.ndarray]
 _DTYPES = {"F64": "<f8", "F32": "<f4", "I64": "<i8", "BOOL": "?"}
 _CODES = {np.dtype(dtype): code for code, dtype in _DTYPES.items()}
@@ -53,7 +52,7 @@ class TensorFormat:
             file.write(len(encoded).to_bytes(8, "little") + encoded)
             file.writelines(np.ascontiguousarray(array).data for _, array in ordered)
 
-    def load(self, path: str | os.PathLike[str], build: Callable[[Arrays, Any], T]) -> T:
+    def load[T](self, path: str | os.PathLike[str], build: Callable[[Arrays, Any], T]) -> T:
         """`build(arrays, fields)`, with every failure turned into an error that names the file."""
         try:
             return build(*self._read(Path(path)))

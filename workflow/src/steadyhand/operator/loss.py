@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from steadyhand.operator.torch_loss import OperatorLoss
 
 
-def operator_loss(policy: Policy) -> "OperatorLoss":
+def operator_loss(policy: Policy) -> OperatorLoss:
     """A torch module `loss(predictions, batch)`, for a policy that `whitened_bc` fitted.
 
     `batch` is `Demonstrations`, and `predictions` the intended action at each of its rows, in the

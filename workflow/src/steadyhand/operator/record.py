@@ -56,7 +56,7 @@ class Frame:
     def scaled(self, actions: np.ndarray | float) -> np.ndarray:
         return (actions - self.actions.offset) / self.actions.scale
 
-    def record(self, grid: Demonstrations, resumed: np.ndarray, held: np.ndarray) -> "Record":
+    def record(self, grid: Demonstrations, resumed: np.ndarray, held: np.ndarray) -> Record:
         """`grid` comes from `fill_gaps`."""
         kinds = np.full(grid.actions.shape, EXACT, np.int8)
         kinds[held & self.holds] = MISSING

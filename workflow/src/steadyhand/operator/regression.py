@@ -40,7 +40,7 @@ class Regression:
     features: np.ndarray  # (rows, k)
     free: int  # The first features, which are not penalised.
 
-    def start(self, channel: Channel) -> "Fit":
+    def start(self, channel: Channel) -> Fit:
         """The best intent under a fixed channel."""
         fit = Fit(self, channel, np.zeros(self.features.shape[1]), 10.0)
         return fit.moved(fit.channel).retuned()
@@ -97,7 +97,7 @@ class Fit:
         folds = self.problem.track.record.folds
         return self.meant + (self.problem.features @ moves.T)[np.arange(len(folds)), folds]
 
-    def moved(self, channel: Channel) -> "Fit":
+    def moved(self, channel: Channel) -> Fit:
         """The fit under another channel, with the linear terms and the noise's size solved anew."""
         surprises = self.problem.track.record.surprises.shape[1] if channel.cause_lags else 0
         cause = (*channel.cause, *[0.0] * surprises * channel.cause_lags)
@@ -117,13 +117,13 @@ class Fit:
         fit.__dict__["_normal"] = normal.carried_to(fit)  # Spares whitening the features again.
         return fit
 
-    def retuned(self) -> "Fit":
+    def retuned(self) -> Fit:
         """With the penalty that the held-out folds prefer."""
         if self.problem.free == len(self.coefficients):
             return self.moved(self.channel)
         return replace(self, penalty=self._normal.best_held_out()[0]).moved(self.channel)
 
-    def descend(self, enough: float = 0.05, iterations: int = 30, aim: float = np.inf) -> "Fit":
+    def descend(self, enough: float = 0.05, iterations: int = 30, aim: float = np.inf) -> Fit:
         """The best channel of this structure that descent reaches.
 
         A gain under `enough` ends it, and so does a pace that would never bring the loss to `aim`.
@@ -151,7 +151,7 @@ class Fit:
                 break
         return best
 
-    def scored(self) -> "Fit":
+    def scored(self) -> Fit:
         """The same fit with its score worked out, and without the arrays that this took."""
         light = replace(self)
         light.__dict__["held_out"] = self.held_out
@@ -169,7 +169,7 @@ class Fit:
         return [self.channel.at(draw) for draw in draws]
 
     @cached_property
-    def _normal(self) -> "_Normal":
+    def _normal(self) -> _Normal:
         return _Normal(self)
 
     @property
@@ -177,7 +177,7 @@ class Fit:
         unforeseen = self.problem.track.unforeseen if self.channel.cause else 0.0
         return max(_UNREVEALED * unforeseen, LEAST_STD)
 
-    def _rescaled(self) -> "Fit":
+    def _rescaled(self) -> Fit:
         """One step of expectation-maximisation for the size of the noise, and its unevenness."""
         found, track, channel = self.likelihood, self.problem.track, self.channel
         filtered, weights = found.filtered, found.weights[0]
@@ -242,7 +242,7 @@ class _Normal:
         self.curved = slice(fit.problem.free, len(fit.coefficients))
         self.pull, self.bend = (found.weights * [found.filtered.pull, found.filtered.bend])[:, 0]
 
-    def carried_to(self, fit: Fit) -> "_Normal":
+    def carried_to(self, fit: Fit) -> _Normal:
         self._read(fit)
         return self
 

@@ -57,7 +57,7 @@ def defines(file: Path, name: str) -> bool:
 def literal(file: Path, name: str) -> Any:
     try:
         return ast.literal_eval(_assigned(file, name) or "")
-    except (ValueError, SyntaxError):
+    except ValueError, SyntaxError:
         raise InputError(
             f"{file} must set {name} to plain numbers; see docs/extending.md"
         ) from None

@@ -5,11 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from steadyhand.pipeline.tables import read_table
-
-Key = TypeVar("Key")
 
 
 @dataclass(frozen=True)
@@ -50,7 +47,7 @@ def read_jobs(results: Path) -> list[Job]:
     return jobs
 
 
-def totals(jobs: Sequence[Job], key: Callable[[Job], Key]) -> dict[Key, Total]:
+def totals[Key](jobs: Sequence[Job], key: Callable[[Job], Key]) -> dict[Key, Total]:
     """The cost of each group of measured jobs, dearest first."""
     groups = defaultdict(list)
     for job in jobs:

@@ -78,7 +78,8 @@ class Episodes:
             clock = as_clock(self.file.fields[key], cells := self.loaded.numbers[key][:, 0])
             is_valid = np.isfinite(clock.values)
             if is_valid.any() and not (is_valid.all() or clocks or self.file.layout):
-                cell, place = str(cells[is_valid.argmin()]), self.file.locate(is_valid.argmin())
+                row = int(is_valid.argmin())
+                cell, place = str(cells[row]), self.file.locate(row)
                 raise InputError(f"column {key} has {cell!r:.60}{place}, not a step or time")
             # A `timestep` of 0.02 is a duration, not a count.
             is_duration = names.called(names.STEP, key) and (clock.values[is_valid] % 1).any()

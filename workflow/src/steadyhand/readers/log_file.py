@@ -43,7 +43,7 @@ class Field:
     rows: int = field(default=0, compare=False)  # Where the fields of a file can differ in this.
 
     @classmethod
-    def of_numbers(cls, key: str, shape: tuple[int, ...], is_bytes: bool = False) -> "Field":
+    def of_numbers(cls, key: str, shape: tuple[int, ...], is_bytes: bool = False) -> Field:
         """Numbers, unless their shape, type or name gives them away as an image."""
         axes = [length for length in shape if length > 1]
         is_grid = len(axes) > 2 or (len(axes) == 2 and min(axes) >= 16)

@@ -3,7 +3,6 @@
 Of an archive, only the JSON and the tensors are read. The Python objects in it are never loaded.
 """
 
-import inspect
 import io
 import json
 import re
@@ -17,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from steadyhand.errors import InputError
+from steadyhand.plugins import parameters_of
 from steadyhand.policy import Policy, load_policy
 from steadyhand.simulation.rollouts import make_fleet
 from steadyhand.simulation.vetting import vetted
@@ -44,7 +44,7 @@ def load_expert(
     ):
         raise InputError(f"{path} gives {expert.action_size} actions; the task takes {shape[0]}")
     bounds = task.ACTION_BOUNDS or (-np.inf, np.inf)
-    usual = inspect.signature(task.make_expert).parameters.get("min_return")
+    usual = parameters_of(task.make_expert).get("min_return")
     return vetted(
         replace(expert, low=np.clip(expert.low, *bounds), high=np.clip(expert.high, *bounds)),
         Path(path).name,

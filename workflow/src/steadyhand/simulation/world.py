@@ -81,7 +81,7 @@ class World:
         return cls(Noise.from_config(process), people=noises, **traits)
 
     @classmethod
-    def of(cls, noise: "Noise | Self | None") -> Self:
+    def of(cls, noise: Noise | Self | None) -> Self:
         """A bare noise is the world in which nothing else happens."""
         return cls(noise) if noise is None or isinstance(noise, Noise) else noise
 

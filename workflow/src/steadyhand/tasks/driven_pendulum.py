@@ -27,7 +27,7 @@ def make_expert(seed: int) -> Policy:
     return Policy((inner[None], outer[None]), (np.zeros((1, 2)), np.zeros((1, 1))), "tanh")
 
 
-def make_fleet() -> "Pendulums":
+def make_fleet() -> Pendulums:
     return Pendulums()
 
 

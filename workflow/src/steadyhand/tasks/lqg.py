@@ -45,7 +45,7 @@ def make_simulator() -> Simulator:
     return _advance
 
 
-def make_fleet() -> "Bricks":
+def make_fleet() -> Bricks:
     return Bricks()
 
 

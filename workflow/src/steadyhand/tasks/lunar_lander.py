@@ -38,7 +38,7 @@ SIDE_IMPULSE = SIDE_OFFSET * stock.SIDE_ENGINE_POWER
 SIDE_HEIGHT_X, SIDE_HEIGHT_Y = 17 / stock.SCALE, stock.SIDE_ENGINE_HEIGHT / stock.SCALE
 
 
-def make_env() -> "Lander":
+def make_env() -> Lander:
     return Lander()
 
 
