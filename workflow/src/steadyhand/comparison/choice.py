@@ -49,7 +49,7 @@ class Margin:
     def __str__(self) -> str:
         sign, word = (1, "less") if self.share >= 0 else (-1, "more")
         low, high = sorted((sign * self.low, sign * self.high))
-        spread = f"95% interval {low:.0%} to {high:.0%}" if np.isfinite(low) else "in one episode"
+        spread = f"95% interval {low:z.0%} to {high:z.0%}" if np.isfinite(low) else "in one episode"
         return f"{sign * self.share:.0%} {word} ({spread})"
 
 
