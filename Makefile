@@ -73,7 +73,7 @@ pins: $(VENV) $(CONDA)
 		--no-annotate --custom-compile-command "make pins" --quiet --output-file requirements.lock
 	$(BIN)/python envs/refresh_pins.py
 
-# On Linux, PyPI's torch brings 3 GB of CUDA that nothing here uses. So take a CPU build from
+# On Linux, PyPI's torch brings 4 GB of CUDA that nothing here uses. So take a CPU build from
 # pip's own sources or from PyTorch's index, if either has one. The lock is read as constraints,
 # so that build brings none of the CUDA packages in it.
 CPU_TORCH = $(BIN)/pip install --no-deps --retries 1 --timeout 15 $(shell grep '^torch==' requirements.lock)+cpu

@@ -44,7 +44,7 @@ def test_the_quick_config_runs_from_a_launcher_without_the_library(fresh, launch
     assert (fresh.results / "report.html").exists()
 
     pins = yaml.safe_load((fresh.root / "envs" / "train.yaml").read_text())["dependencies"]
-    numpy = dict(pin.split("=") for pin in pins)["numpy"]
+    numpy = dict(pin.split("=") for pin in pins if isinstance(pin, str))["numpy"]
     logs = list((fresh.results / "logs" / "train").rglob("*.log"))
     assert logs
     assert all(f"numpy {numpy}" in log.read_text() for log in logs)
