@@ -70,3 +70,15 @@ def test_a_pause_is_drawn_a_tenth_as_often_as_a_move():
     clone = Clone(sh.Demonstrations(places, places + 1, [70]), 0, TINY, plan=4)
     counts = np.bincount(clone._with_fewer_pauses(np.arange(70)))
     assert (counts[10], counts[33]) == (10, 1)
+
+
+def test_loud_shared_noise_does_not_hide_which_network_fits_better():
+    """The actions' differences are exact, and one sharp cue explains much of their common part."""
+    random = np.random.default_rng(0)
+    states = random.normal(size=(2000, 30))
+    meant = np.tanh(states[:, :4])
+    loud = 3 * np.abs(states[:, 4:12]).sum(1) + random.normal(size=2000)
+    demos = sh.Demonstrations(states, meant + loud[:, None], [100] * 20)
+    policy = sh.fit(demos, "tuned_bc", steps=1500)
+    probes = random.normal(size=(500, 30))
+    assert np.mean(np.diff(policy(probes) - np.tanh(probes[:, :4])) ** 2) < 0.02

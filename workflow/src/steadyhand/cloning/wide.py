@@ -24,7 +24,8 @@ TRIAL = 0.2  # The share of the steps that leave the held-out episodes unseen.
 class WideClone:
     """Starts with a short trial, so that a caller can see `error` before it pays for the rest.
 
-    `held_out` masks the rows that the trial has not seen, and `error` is its `score` on them.
+    `held_out` masks the rows that the trial has not seen. It leaves `residuals` there, and `error`
+    is their `score`.
     """
 
     def __init__(
@@ -39,7 +40,8 @@ class WideClone:
         self.held_out = held_out_rows(demos, seed) & observed
         self.clone.descend(np.flatnonzero(observed & ~self.held_out), trial_steps, "wide clone")
         guesses = self.clone.policy()(demos.states[self.held_out])
-        self.error = self.score(demos.actions[self.held_out] - guesses)
+        self.residuals = demos.actions[self.held_out] - guesses
+        self.error = self.score(self.residuals)
 
     def score(self, residuals: np.ndarray) -> float:
         """The mean squared residual, with each action in its own deviations."""

@@ -23,9 +23,11 @@ from steadyhand.operator.estimator import Estimator, Settings
 from steadyhand.operator.surprises import MOMENTUM
 from steadyhand.policy import Policy
 from steadyhand.stats.episodes import shuffled_order
+from steadyhand.stats.scaling import Units
 from steadyhand.training.loop import one_thread
 
 WIDE_COLUMNS = 32  # Of states and actions together.
+EXACT_ENOUGH = 1e-6  # Of an action's variance, so that rounding cannot decide.
 MANY_ROWS = 10_000  # Enough for a wide network to pay on position targets.
 
 
@@ -48,7 +50,7 @@ def clone(demos: Demonstrations, seed: int, settings: Settings) -> Policy:
     if suits_a_wide_network(demos, estimator):
         ordered = demos.select(shuffled_order(demos, seed))
         wide = WideClone(ordered, seed, settings.bounds, settings.steps)
-        if omits_speeds(estimator) or wide.error < _held_out_error(estimator):
+        if omits_speeds(estimator) or _fits_better(wide, estimator):
             policy = replace(wide.finish(), **estimator.limits)
             return replace(
                 policy, info=estimator.report(estimator.clone) | {"model": "mlp"} | policy.info
@@ -70,7 +72,14 @@ def omits_speeds(estimator: Estimator) -> bool:
     return estimator.record.forecast(estimator.seed).momentum > MOMENTUM
 
 
-def _held_out_error(estimator: Estimator) -> float:
-    rows = estimator.scored
-    residuals = estimator.white.residuals(rows, estimator.settled.outputs)
-    return float(np.mean(residuals**2 / (rows.actions.var(0) + 1e-12)))
+def _fits_better(wide: WideClone, estimator: Estimator) -> bool:
+    """By held-out `log det C`. A mean square would hear only the direction with most noise."""
+    scale, rows = Units.standard(wide.demos.actions).scale, estimator.scored
+    small = estimator.white.residuals(rows, estimator.settled.outputs)
+    small = small / Units.standard(rows.actions).scale
+    return len(wide.residuals) > 0 and _log_det(wide.residuals / scale) < _log_det(small)
+
+
+def _log_det(residuals: np.ndarray) -> float:
+    variances = np.linalg.eigvalsh(residuals.T @ residuals / len(residuals))
+    return float(np.log(variances + EXACT_ENOUGH).sum())
