@@ -56,7 +56,8 @@ def test_the_wide_clones_error_is_honest_about_noise():
     trial = WideClone(demos, 0, None, steps=1000)
     assert trial.held_out.sum() == 200
     assert 0.45 < trial.error < 0.9  # Half of the variance is noise.
-    assert trial.score(demos.actions - trial.finish()(states)) < 0.3  # Seen rows flatter it.
+    seen = (demos.actions - trial.finish()(states)) / demos.actions.std(0)
+    assert np.mean(seen**2) < 0.3  # Seen rows flatter it.
 
 
 def test_copies_of_episodes_are_not_trained_on():

@@ -61,7 +61,8 @@ def test_a_cache_that_cannot_be_used_is_done_without(load, monkeypatch, owner, m
 
 
 def test_a_kernel_expires_with_the_files_of_its_callees():
-    from steadyhand.training import optimisers
-    from steadyhand.training.kernels import tiles
+    from steadyhand.training.kernels import passes, sparse, stack, tiles, vectors
 
-    assert compiling._source_files(vars(optimisers)) == {optimisers.__file__, tiles.__file__}
+    files = compiling._source_files(vars(passes))
+    assert files >= {each.__file__ for each in (passes, sparse, tiles, vectors)}
+    assert stack.__file__ not in files

@@ -9,6 +9,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from steadyhand.training.kernels import sparse
 from steadyhand.training.kernels.stack import Stack
 
 
@@ -40,6 +41,10 @@ def in_torch(stack, inputs, slopes):
     skip=st.booleans(),
 )
 def test_passes_equal_autograd(widths, rows, activation, skip):
+    assert_equals_autograd(widths, rows, activation, skip)
+
+
+def assert_equals_autograd(widths, rows, activation, skip):
     stack, generator = make(widths, activation=activation, skip=skip), np.random.default_rng(3)
     inputs, slopes = (generator.normal(size=(2, rows, n)) for n in (widths[0], widths[-1]))
     outputs, gradients = in_torch(stack, inputs, slopes)
@@ -52,6 +57,21 @@ def test_passes_equal_autograd(widths, rows, activation, skip):
     ours = [*of_weights, *of_biases, *[of_skip] * skip]
     for mine, theirs in zip(ours, gradients, strict=True):
         np.testing.assert_allclose(mine, theirs, atol=1e-4, rtol=1e-5)
+
+
+@pytest.mark.parametrize("rows", [1, 65, 321])
+@pytest.mark.parametrize(
+    "widths", [(5, 64, 64, 2), (64, 192, 64, 128), (3, 64, 256, 70, 128, 128, 1)], ids=str
+)
+def test_skipping_zeros_equals_autograd(widths, rows, monkeypatch):
+    monkeypatch.setattr(sparse, "PAYS", True)
+    assert_equals_autograd(widths, rows, "relu", skip=True)
+
+
+def test_skipping_zeros_hides_no_nan(monkeypatch):
+    monkeypatch.setattr(sparse, "PAYS", True)
+    outputs = make((1, 64, 64, 1)).forward(np.array([[[1.0], [np.nan]]]))
+    assert np.isnan(outputs).ravel().tolist() == [False, True] * 2
 
 
 def test_passes_equal_autograd_without_wide_vectors(tmp_path):

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from inspect import ismodule
 from pathlib import Path
 from typing import Any
 
@@ -35,11 +36,10 @@ def compiled(function: Callable | None = None, **options: Any) -> Any:
 
 
 def _source_files(namespace: dict[str, Any]) -> set[str]:
-    """A module's file, and those of the library's compiled functions that it can reach."""
+    """A module's file, and those of the library that it can reach through what it imports."""
     homes = {
-        getattr(value, "__module__", "")
+        value.__name__ if ismodule(value) else getattr(value, "__module__", "")
         for value in namespace.values()
-        if type(value).__module__.startswith("numba.")
     }
     callees = (home for home in homes - {namespace["__name__"]} if home.startswith("steadyhand."))
     return {namespace["__file__"]}.union(*(_source_files(vars(sys.modules[x])) for x in callees))

@@ -24,8 +24,8 @@ TRIAL = 0.2  # The share of the steps that leave the held-out episodes unseen.
 class WideClone:
     """Starts with a short trial, so that a caller can see `error` before it pays for the rest.
 
-    `held_out` masks the rows that the trial has not seen. It leaves `residuals` there, and `error`
-    is their `score`.
+    `held_out` masks the rows that the trial has not seen. It leaves `residuals` there, with each
+    action in its own deviations, and `error` is their mean square.
     """
 
     def __init__(
@@ -40,13 +40,9 @@ class WideClone:
         self.held_out = held_out_rows(demos, seed) & observed
         self.clone.descend(np.flatnonzero(observed & ~self.held_out), trial_steps, "wide clone")
         guesses = self.clone.policy()(demos.states[self.held_out])
-        self.residuals = demos.actions[self.held_out] - guesses
-        self.error = self.score(self.residuals)
-
-    def score(self, residuals: np.ndarray) -> float:
-        """The mean squared residual, with each action in its own deviations."""
-        scaled = residuals / Units.standard(self.demos.actions).scale
-        return float(np.mean(scaled**2)) if scaled.size else np.inf
+        scale = Units.standard(demos.actions).scale
+        self.residuals = (demos.actions[self.held_out] - guesses) / scale
+        self.error = float(np.mean(self.residuals**2)) if self.residuals.size else np.inf
 
     def finish(self) -> Policy:
         """Train on every episode."""

@@ -74,10 +74,10 @@ def omits_speeds(estimator: Estimator) -> bool:
 
 def _fits_better(wide: WideClone, estimator: Estimator) -> bool:
     """By held-out `log det C`. A mean square would hear only the direction with most noise."""
-    scale, rows = Units.standard(wide.demos.actions).scale, estimator.scored
+    rows = estimator.scored
     small = estimator.white.residuals(rows, estimator.settled.outputs)
     small = small / Units.standard(rows.actions).scale
-    return len(wide.residuals) > 0 and _log_det(wide.residuals / scale) < _log_det(small)
+    return len(wide.residuals) > 0 and _log_det(wide.residuals) < _log_det(small)
 
 
 def _log_det(residuals: np.ndarray) -> float:

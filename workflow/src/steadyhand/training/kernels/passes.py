@@ -2,13 +2,17 @@
 
 A member's parameters are one (inputs + 1, outputs) matrix a layer, whose last row is the bias,
 then the (n, m) skip matrix if there is one. A panel of the *trace* holds each layer's inputs
-followed by a row of ones, so a bias needs no code of its own.
+followed by a row of ones, so a bias needs little code of its own.
+
+`blocks` is room for each layer's matrix as `sparse` cuts it, or empty to skip no zeros. The first
+layer's inputs have none, so its room serves as scratch.
 """
 
 import numpy as np
 from numba.extending import register_jitable
 
 from steadyhand.compiling import compiled
+from steadyhand.training.kernels import sparse
 from steadyhand.training.kernels.tiles import (
     OUTER_HEIGHT,
     PANEL,
@@ -31,7 +35,14 @@ _helper = register_jitable(error_model="numpy", fastmath={"contract"})
 
 @compiled
 def forward(
-    parameters: Array, widths: Array, tanh: bool, skip: bool, x: Array, trace: Array, y: Array
+    parameters: Array,
+    widths: Array,
+    tanh: bool,
+    skip: bool,
+    blocks: Array,
+    x: Array,
+    trace: Array,
+    y: Array,
 ) -> None:
     """Fill `y` from `x`. A trace of one panel is reused: enough if no backward pass follows."""
     mode = flush_denormals()
@@ -47,7 +58,13 @@ def forward(
                 matrix = _matrix(parameters[member], at, inputs, outputs)
                 target = ends[0] if layer == last else panel[unit + inputs :][:outputs]
                 floor = _NO_FLOOR if tanh or layer == last else np.float32(0)
-                _multiply(matrix, panel[unit:], target, floor)
+                if _skips_zeros(blocks, layer, matrix):
+                    if first == 0:
+                        sparse.cut_into_blocks(matrix, blocks[layer], False)
+                    sparse.multiply(blocks[layer], panel[unit:][: inputs - 1], target, blocks[0, 0])
+                    _add_bias(matrix[-1], target, floor)
+                else:
+                    _multiply(matrix, panel[unit:], target, floor)
                 if tanh and layer < last:
                     _tanh(target)
                 at, unit = at + matrix.size, unit + inputs
@@ -66,6 +83,7 @@ def backward(
     widths: Array,
     tanh: bool,
     skip: bool,
+    blocks: Array,
     trace: Array,
     slopes: Array,
     errors: Array,
@@ -86,12 +104,23 @@ def backward(
             for layer in range(last, -1, -1):
                 inputs, outputs = widths[layer] + 1, widths[layer + 1]
                 at, unit = at - inputs * outputs, unit - inputs
-                _add_outer(panels[:, unit:], here, _matrix(gradients[member], at, inputs, outputs))
+                gradient = _matrix(gradients[member], at, inputs, outputs)
+                skips = _skips_zeros(blocks, layer, gradient)
+                if skips:
+                    for p in range(len(panels)):
+                        sparse.add_outer(panels[p, unit:], here[p], gradient, blocks[0, 0])
+                else:
+                    _add_outer(panels[:, unit:], here, gradient)
                 if layer > 0:
-                    transposed = _matrix(parameters[member], at, inputs - 1, outputs).T
+                    weights = _matrix(parameters[member], at, inputs - 1, outputs)
+                    if skips and group == 0:
+                        sparse.cut_into_blocks(weights, blocks[layer], True)
                     for p in range(len(panels)):
                         target = below[p, : inputs - 1]
-                        _multiply(transposed, here[p], target, _NO_FLOOR)
+                        if skips:
+                            sparse.multiply(blocks[layer], here[p, :outputs], target, blocks[0, 0])
+                        else:
+                            _multiply(weights.T, here[p], target, _NO_FLOOR)
                         _through_activation(target, panels[p, unit:], tanh)
                     here, below = below, here
     restore_denormals(mode)
@@ -100,6 +129,20 @@ def backward(
 @_helper
 def _matrix(flat: Array, at: int, inputs: int, outputs: int) -> Array:
     return flat[at : at + inputs * outputs].reshape(inputs, outputs)
+
+
+@_helper
+def _skips_zeros(blocks: Array, layer: int, matrix: Array) -> bool:
+    return 0 < layer < len(blocks) and sparse.suits(matrix)
+
+
+@_helper
+def _add_bias(bias: Array, target: Array, floor: np.float32) -> None:
+    for unit in range(len(target)):
+        shift = bias[unit]
+        for row in range(PANEL):
+            value = target[unit, row] + shift
+            target[unit, row] = floor if value < floor else value
 
 
 @_helper

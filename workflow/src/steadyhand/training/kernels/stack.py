@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from steadyhand.policy import Policy
-from steadyhand.training.kernels import passes
+from steadyhand.training.kernels import passes, sparse
 from steadyhand.training.kernels.tiles import PANEL
 
 
@@ -43,7 +43,10 @@ class Stack:
                 bias[member] = generator.uniform(-limit, limit, bias.shape[1:])
 
         is_tanh = {"relu": False, "tanh": True}[activation]
-        self._network = self.parameters, np.array(widths, np.int64), is_tanh, bool(skip)
+        side = max(widths[1:]) // PANEL
+        layers = len(widths) - 1 if sparse.PAYS and not is_tanh else 0
+        blocks = _aligned(layers, side, side + 1, PANEL, PANEL)
+        self._network = self.parameters, np.array(widths, np.int64), is_tanh, bool(skip), blocks
         self._errors = _aligned(2, passes.GROUP, max(widths[1:]), PANEL)
         self._scratch = _aligned(1, 1, sum(inputs + 1 for inputs in widths[:-1]), PANEL)
         self._trace, self._traced = self._scratch, (0, 0, 0)  # With the shape of its outputs.

@@ -1,73 +1,25 @@
 """Matrix products small enough to stay in registers, written as vector instructions for Numba.
 
 For layers of 64 units, BLAS spends much of a call repacking its operands, and Numba's own
-vectoriser does not keep sums in registers. LLVM lowers these vectors for whatever CPU it finds.
+vectoriser does not keep sums in registers.
 
 Data lies in *panels*: arrays of (units, PANEL) that hold PANEL rows of a batch side by side.
 """
 
 import platform
-from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba import extending, types
+from numba import types
 from numba.core import cgutils
 
 from steadyhand.compiling import PROCESSOR
-
-intrinsic: Any = extending.intrinsic  # Its stubs expect callers to pass the typing context.
+from steadyhand.training.kernels.vectors import INDEX, INT32, Vectors, intrinsic
 
 PANEL = 64
 
 # Sizes that fill the vector registers: 32 of 16 floats with AVX-512, otherwise 16 of 8.
 LANES, STRIP, OUTER_HEIGHT = (16, 64, 5) if "+avx512f" in PROCESSOR[2] else (8, 16, 3)
-
-_FLOAT, _INT32, _INDEX = ir.FloatType(), ir.IntType(32), ir.IntType(64)
-
-
-class _Vectors:
-    """Emits operations on vectors of `size` floats."""
-
-    def __init__(self, context: Any, builder: Any, size: int) -> None:
-        self.context, self.builder = context, builder
-        self.type = ir.VectorType(_FLOAT, size)
-        self.zero = self.type([0.0] * size)
-
-    def pointers(self, kind: Any, value: Any) -> Callable:
-        """A function from an array's indices to the address of that element."""
-        array = self.context.make_array(kind)(self.context, self.builder, value)
-        return lambda *at: cgutils.get_item_pointer(self.context, self.builder, kind, array, at)
-
-    def load(self, pointer: Any) -> Any:
-        return self.builder.load(self.builder.bitcast(pointer, self.type.as_pointer()), align=4)
-
-    def store(self, value: Any, pointer: Any) -> None:
-        self.builder.store(value, self.builder.bitcast(pointer, self.type.as_pointer()), align=4)
-
-    def pick(self, first: Any, second: Any, lanes: list[int]) -> Any:
-        return self.builder.shuffle_vector(first, second, ir.VectorType(_INT32, len(lanes))(lanes))
-
-    def repeat(self, number: Any) -> Any:
-        first = self.builder.insert_element(self.zero, number, _INT32(0))
-        return self.pick(first, first, [0] * self.type.count)
-
-    def accumulators(self, count: int) -> list[Any]:
-        return [cgutils.alloca_once_value(self.builder, self.zero) for _ in range(count)]
-
-    def add_product(self, total: Any, left: Any, right: Any) -> None:
-        fused = ("contract",)
-        product = self.builder.fmul(left, right, flags=fused)
-        self.builder.store(self.builder.fadd(self.builder.load(total), product, flags=fused), total)
-
-    def sum_lanes(self, vectors: list[Any]) -> list[Any]:
-        """Vectors whose lanes, read in order, are the sums of the given vectors."""
-        size = self.type.count
-        even, odd = list(range(0, 2 * size, 2)), list(range(1, 2 * size, 2))
-        for _ in range(size.bit_length() - 1):
-            pairs = zip(vectors[::2], [*vectors[1::2], self.zero], strict=False)
-            vectors = [self.builder.fadd(self.pick(*p, even), self.pick(*p, odd)) for p in pairs]
-        return vectors
 
 
 @intrinsic(prefer_literal=True)
@@ -77,13 +29,13 @@ def product_tile(
     """`target[j] = max(matrix[:, j] @ source, floor)` for `height` units j from `first` on."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vectors = _Vectors(context, builder, STRIP)
+        vectors = Vectors(context, builder, STRIP)
         weight, read, write = (vectors.pointers(signature.args[n], values[n]) for n in (2, 3, 4))
-        units = [builder.add(values[1], _INDEX(j)) for j in range(height.literal_value)]
+        units = [builder.add(values[1], INDEX(j)) for j in range(height.literal_value)]
         inputs = builder.extract_value(
             context.make_array(matrix)(context, builder, values[2]).shape, 0
         )
-        with cgutils.for_range_slice(builder, _INDEX(0), _INDEX(PANEL), _INDEX(STRIP)) as (row, _):
+        with cgutils.for_range_slice(builder, INDEX(0), INDEX(PANEL), INDEX(STRIP)) as (row, _):
             totals = vectors.accumulators(len(units))
             with cgutils.for_range(builder, inputs) as loop:
                 strip = vectors.load(read(loop.index, row))
@@ -106,22 +58,22 @@ def outer_tile(
     """`target[i, j] += sum(inputs[:, i] * errors[:, j])` over panels, from corner (top, left)."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        vectors = _Vectors(context, builder, LANES)
-        across = _Vectors(context, builder, width.literal_value)
+        vectors = Vectors(context, builder, LANES)
+        across = Vectors(context, builder, width.literal_value)
         read, error, write = (vectors.pointers(signature.args[n], values[n]) for n in (4, 5, 6))
-        rows = [builder.add(values[2], _INDEX(i)) for i in range(height.literal_value)]
-        columns = [builder.add(values[3], _INDEX(j)) for j in range(width.literal_value)]
+        rows = [builder.add(values[2], INDEX(i)) for i in range(height.literal_value)]
+        columns = [builder.add(values[3], INDEX(j)) for j in range(width.literal_value)]
         panels = builder.extract_value(
             context.make_array(errors)(context, builder, values[5]).shape, 0
         )
         totals = vectors.accumulators(len(rows) * len(columns))
         with cgutils.for_range(builder, panels) as loop:
-            starts = [read(loop.index, i, _INDEX(0)) for i in rows]
-            others = [error(loop.index, j, _INDEX(0)) for j in columns]
+            starts = [read(loop.index, i, INDEX(0)) for i in rows]
+            others = [error(loop.index, j, INDEX(0)) for j in columns]
             for lane in range(0, PANEL, LANES):
-                held = [vectors.load(builder.gep(start, [_INDEX(lane)])) for start in starts]
+                held = [vectors.load(builder.gep(start, [INDEX(lane)])) for start in starts]
                 for j, other in enumerate(others):
-                    factor = vectors.load(builder.gep(other, [_INDEX(lane)]))
+                    factor = vectors.load(builder.gep(other, [INDEX(lane)]))
                     for total, vector in zip(totals[j :: len(columns)], held, strict=True):
                         vectors.add_product(total, vector, factor)
         sums = vectors.sum_lanes([builder.load(total) for total in totals])
@@ -148,10 +100,10 @@ def flush_denormals(_: Any) -> Any:
     """Treat denormal numbers as zero. Returns the mode to hand to `restore_denormals`."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        slot = cgutils.alloca_once_value(builder, _INT32(0))
+        slot = cgutils.alloca_once_value(builder, INT32(0))
         _control_register(builder, "stmxcsr", slot)
         mode = builder.load(slot)
-        builder.store(builder.or_(mode, _INT32(0x8040)), slot)  # The FTZ and DAZ bits.
+        builder.store(builder.or_(mode, INT32(0x8040)), slot)  # The FTZ and DAZ bits.
         _control_register(builder, "ldmxcsr", slot)
         return mode
 
