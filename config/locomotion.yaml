@@ -23,11 +23,12 @@ studies:
           whitened_bc: {action_bounds: task}
       ma5: &long_memory
         process: {horizon: 5, std: 0.7, stationary: true}
-    # Under long memory, all methods get the same bounds and scaling.
+    # Under long memory, all methods get the same bounds and scaling. On another seed, more steps
+    # than these gained nothing.
     methods:
-      bc: &fair {<<: *appendix, action_bounds: task, standardise: true}
+      bc: &fair {<<: *appendix, action_bounds: task, standardise: true, steps: 15000}
       doubil: *fair
-      residuil: {<<: *fair, cloning_weight: 0.0}
+      residuil: {<<: *fair, cloning_weight: 0.0, steps: 2500}
       dml_il: *dml_il
       tuned_bc: {action_bounds: task}
       whitened_bc: {action_bounds: task}
