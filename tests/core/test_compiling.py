@@ -61,8 +61,7 @@ def test_a_cache_that_cannot_be_used_is_done_without(load, monkeypatch, owner, m
 
 
 def test_a_kernel_expires_with_the_files_of_its_callees():
-    from steadyhand.training.kernels import passes, sparse, stack, tiles, vectors
+    from steadyhand.training.kernels import passes, sparse, tiles, vectors
 
-    files = compiling._source_files(vars(passes))
-    assert files >= {each.__file__ for each in (passes, sparse, tiles, vectors)}
-    assert stack.__file__ not in files
+    shared = {each.__file__ for each in (compiling, sparse, tiles, vectors, passes)}
+    assert compiling._source_files(vars(passes)) == shared
