@@ -14,7 +14,7 @@ from steadyhand.checks import whole_number
 from steadyhand.demonstrations import Demonstrations
 from steadyhand.operator.channel import Channel
 from steadyhand.operator.holds import usual_stride
-from steadyhand.operator.identify import Depth, Identified, identify
+from steadyhand.operator.identify import Depth, Identified, identify, loosen
 from steadyhand.operator.linear import fit_linear, linear_fits, linear_score, linear_weights
 from steadyhand.operator.model import Operator
 from steadyhand.operator.portrait import describe
@@ -129,9 +129,10 @@ class Estimator:
             if search := stage.found.searches.get(0):
                 rival = search.rival(stage.found.fits[0])
                 self.rival = rival.channel if rival else None
-            if stage.checkpoint and any(fit.channel.terms for fit in stage.found.fits.values()):
-                # What a clone has learnt of the noise is slow to unlearn, so start anew.
-                stage = replace(stage, checkpoint=self._start(stage.found.operator))
+            has_terms = any(fit.channel.terms for fit in stage.found.fits.values())
+            # What a clone has learnt of the noise is slow to unlearn, so start anew.
+            if has_terms and (start := self._start(stage.found.operator)):
+                stage = Stage(loosen(self.scored, start.outputs, stage.found), start.outputs, start)
         for depth in _SETTLING:
             stage = self._settle(stage, Depth.WHITE if self.plain else depth)
         return stage

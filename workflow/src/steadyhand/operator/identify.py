@@ -101,6 +101,20 @@ def identify(
     return Identified(Operator(axes, tuple(channels), previous.bounds), fits, searches)
 
 
+def loosen(record: Record, guess: np.ndarray, found: Identified) -> Identified:
+    """For a rough intent: trust an axis that holds no noise only as far as `guess` fits it.
+
+    Networks that trust it fully from their first step fit it at the others' cost, and stay so.
+    """
+    operator = found.operator
+    misfits = np.sqrt(np.mean((operator.residuals(record, guess) @ operator.axes) ** 2, 0)).tolist()
+    channels = tuple(
+        each if j in found.fits else replace(each, arma=Arma(), std=max(each.std, misfits[j]))
+        for j, each in enumerate(operator.channels)
+    )
+    return replace(found, operator=replace(operator, channels=channels))
+
+
 def _plain_channel(track: Track, meant: np.ndarray, lead: Channel, smooth: bool) -> Channel:
     """White noise or, on an axis that holds only the policy's error, a short filter for that."""
     channel = Channel(delay=lead.delay, lag=lead.lag, startup=100 * lead.startup)
