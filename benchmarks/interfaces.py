@@ -1,9 +1,9 @@
-"""Time and peak memory of reading, diagnosing, fitting and predicting, on one core.
+"""Time and peak memory of reading, checking, diagnosing, fitting, comparing and predicting.
 
-Each case runs in a process of its own, through Python and through the command line, on a small
-generated log and on logs with ten times the rows or episodes. Python times leave out start-up,
-imports and, except for `read`, reading; command-line times include everything. Memory is the
-whole process's.
+Each case runs on one core in a process of its own, through Python and through the command line, on
+a small generated log and on logs with ten times the rows or episodes. Python times leave out
+start-up, imports and, except for `read`, reading; command-line times include everything. Memory is
+the whole process's.
 """
 
 import argparse
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 FORMATS = ("csv", "parquet", "npz", "hdf5")
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 STEPS = 500  # For the methods whose cost is set by their steps, not by the data.
-FIXED_STEP_METHODS = ("bc", "doubil", "residuil")
+FIXED_STEP_METHODS = ("bc", "doubil", "residuil", "dml_il", "chunked_bc")
 
 
 class Cost(NamedTuple):
@@ -147,6 +147,8 @@ class Bench:
 
     def command(self, action: str, logs: Path) -> Cost:
         arguments = {
+            "check": [logs],
+            "compare": [logs, "--html", self.scratch / "comparison.html"],
             "diagnose": [logs, "--html", self.scratch / "diagnosis.html"],
             "fit": [logs, "-o", self.policy],
             "predict": [self.policy, logs, "-o", self.scratch / "actions.csv"],
@@ -182,13 +184,13 @@ def growth(bench: Bench) -> None:
         case = f"fit {method}" + (f", {STEPS} steps" if method in FIXED_STEP_METHODS else "")
         base = series(case, lambda logs, method=method: bench.python("fit", logs, method))
         show(case, "10 × 40 × 4, 10 seeds", bench.python("fit", small, method, seeds=10), base)
-    for action in ("diagnose", "fit", "predict"):
+    for action in ("check", "compare", "diagnose", "fit", "predict"):
         series(f"steadyhand {action}", lambda logs, action=action: bench.command(action, logs))
     series("predict", lambda logs: bench.python("predict", logs))
 
 
 def through_commands(bench: Bench, logs: Path, size: str) -> None:
-    for action in ("diagnose", "fit", "predict"):
+    for action in ("check", "diagnose", "fit", "predict"):
         show(f"steadyhand {action}", size, bench.command(action, logs))
 
 
