@@ -64,19 +64,27 @@ def identify(
         linear = np.c_[record.states @ leading, linear[:, -1]]
     curved = [bends(record.states)] if bends and depth else []
 
+    is_quiet = variances <= QUIET * variances[0]
+    is_exact = is_quiet & (np.count_nonzero(axes, axis=0) > 1)
+    parts = [*PARTS]
+    if depth == Depth.NEARBY and is_exact.any():
+        # Exact axes take the loudest one's reaction, and they fit without it. The search hears
+        # only the noisy axis, where a delay can gain by chance.
+        lead = previous.channels[0]
+        parts = [part for part in PARTS if part not in ("delay", "lag") or getattr(lead, part)]
+
     channels: list[Channel] = []
     fits, searches = {}, {}
     for j, axis in enumerate(axes.T):
         track, meant = Track(record, axis), guess @ axis
         switch = record.switches[track.column]
-        quiet = variances[j] <= QUIET * variances[0] and not switch
+        quiet = bool(is_quiet[j]) and not switch
         if quiet or switch or depth == Depth.WHITE:
             lead = channels[0] if j and not switch else Channel()
-            exact = quiet and np.count_nonzero(axis) > 1
-            intent = fitted.clip(*previous.bounds) @ axis if exact else meant
+            intent = fitted.clip(*previous.bounds) @ axis if is_exact[j] else meant
             channel = _plain_channel(track, intent, lead, smooth=quiet)
             std = channel.std
-            if exact and depth == Depth.WHITE:
+            if is_exact[j] and depth == Depth.WHITE:
                 memory = autocorrelation(record, residuals @ axes[:, :1], 1)[1, 0]
                 std *= float(np.clip((1 - memory) / (1 + memory), _MOST_TRUST, 1))
             std = max(std, _FLOOR * channels[0].std if j else 0, LEAST_STD)
@@ -93,7 +101,7 @@ def identify(
         if depth == Depth.TERMS or j >= _SEARCHED:
             fits[j] = problem.start(start).descend(iterations=8).scored()
         else:
-            searches[j] = search = StructureSearch(problem, start, PARTS if alone else ())
+            searches[j] = search = StructureSearch(problem, start, parts if alone else ())
             if depth == Depth.SURVEY:
                 search.survey()
             fits[j] = search.settle()
