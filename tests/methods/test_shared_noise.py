@@ -4,6 +4,8 @@ import numpy as np
 
 import steadyhand as sh
 from steadyhand.operator.estimator import Estimator, Settings
+from steadyhand.operator.identify import Depth, identify
+from steadyhand.stats.features import Bends
 
 GAINS = np.array([[-3.0, 1.0], [-4.0, 0.5], [1.0, -3.0], [0.5, -4.0]])
 
@@ -34,3 +36,25 @@ def test_the_exact_difference_is_not_fitted_at_the_cost_of_the_sum():
         policy = estimator.rough_policy(estimator.settled)
         errors.append(np.mean((policy(states) - expert(states)) ** 2))
     assert errors[0] < errors[1] < 0.01
+
+
+def test_the_noisy_sum_cannot_add_a_delay_that_the_exact_difference_refutes():
+    demos = two_carts(seed=2)
+    meant = expert(demos.states)
+    late = np.where(demos.history[:, None] > 0, np.roll(meant, 1, axis=0), meant)
+    actions = demos.actions + (late - meant).mean(1, keepdims=True)
+    demos = sh.Demonstrations(demos.states, actions, demos.lengths)
+    estimator = Estimator(demos, 0, Settings("linear"), plain=False)
+    rows, frame = estimator.scored, estimator.record.frame
+    units = frame.policy_units
+    guess = frame.scaled(expert(rows.states * units["state_scale"] + units["state_offset"]))
+    start = identify(rows, guess, guess, estimator.white, Depth.WHITE).operator
+    found = identify(
+        rows,
+        guess,
+        guess,
+        start,
+        Depth.NEARBY,
+        Bends.draw(rows.states, 8, np.random.default_rng(0)),
+    ).operator
+    assert [(channel.delay, channel.lag) for channel in found.channels] == [(0, 0)] * 2
