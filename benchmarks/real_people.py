@@ -2,8 +2,8 @@
 
     python benchmarks/real_people.py FOLDER [--data NAME ...] [--policies NAME ...] [--picture PNG]
 
-docs/real-people.md says what FOLDER holds and where to get it. PushT and the door need
-`pip install gym-pusht "pymunk<7" gymnasium-robotics`.
+docs/real-people.md says what FOLDER holds and where to get it, and what to install for PushT and
+the door.
 """
 
 import argparse
